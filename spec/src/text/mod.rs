@@ -1,0 +1,13 @@
+//! Reading the files that people write, and saying where they are wrong.
+
+mod diagnostic;
+mod size;
+mod source;
+mod tree;
+mod yaml;
+
+pub use diagnostic::{Diagnostic, Position, suggest};
+pub use size::{Size, parse_size, unit};
+pub use source::Source;
+pub use tree::{SpecFiles, builtin_vocabulary};
+pub use yaml::{Entries, OneOrMany, Text, VERSION};

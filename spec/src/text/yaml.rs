@@ -1,0 +1,136 @@
+//! Strict YAML: every key is known, every file has a version, and every error has a place.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use serde::de::{self, DeserializeOwned, IntoDeserializer};
+use serde::{Deserialize, Deserializer};
+use serde_saphyr::{Error, MessageFormatter, Spanned, UserMessageFormatter};
+
+use super::{Diagnostic, Position, Source, suggest};
+
+/// The version of the YAML formats that this release writes, and the newest that it reads.
+pub const VERSION: u32 = 1;
+
+/// A scalar with its place in the file.
+pub type Text = Spanned<String>;
+
+#[derive(Deserialize)]
+struct Versioned {
+    version: Spanned<u32>,
+}
+
+impl Source {
+    /// Reads the file as one YAML document with a `version` key, which `T` must also accept.
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T, Diagnostic> {
+        // The version is read first, because a newer file's unknown keys are not the cause.
+        let Versioned { version } = self.deserialize()?;
+        match version.value {
+            VERSION => self.deserialize(),
+            0 => Err(self.error(&version, "versions start at 1")),
+            newer => {
+                Err(self
+                    .error(&version, format!("version {newer} needs a newer drygpu; this one reads version {VERSION}")))
+            }
+        }
+    }
+
+    fn deserialize<T: DeserializeOwned>(&self) -> Result<T, Diagnostic> {
+        let options = serde_saphyr::options! { strict_booleans: true, reject_unsupported_tags: true };
+        serde_saphyr::from_str_with_options(self.text(), options).map_err(|error| self.explain(&error))
+    }
+
+    fn explain(&self, error: &Error) -> Diagnostic {
+        let message = match error.original_error() {
+            Error::SerdeUnknownField { field, expected, .. } => {
+                format!("unknown key `{field}`{}", suggest(field, expected.iter().copied()))
+            }
+            Error::SerdeUnknownVariant { variant, expected, .. } => {
+                format!("unknown value `{variant}`{}", suggest(variant, expected.iter().copied()))
+            }
+            cause => UserMessageFormatter.format_message(cause).into_owned(),
+        };
+        let (line, column) = error.location().map_or((1, 1), |at| (at.line() as usize, at.column() as usize));
+        self.error_at(line, column, message)
+    }
+
+    /// Where `value` was written.
+    pub fn position<T>(&self, value: &Spanned<T>) -> Position {
+        let at = value.defined;
+        Position { file: self.name().to_owned(), line: at.line() as usize, column: at.column() as usize }
+    }
+
+    /// An error at `value`.
+    pub fn error<T>(&self, value: &Spanned<T>, message: impl Into<String>) -> Diagnostic {
+        self.error_at(value.defined.line() as usize, value.defined.column() as usize, message)
+    }
+
+    /// An error at byte `offset` of the scalar `text`.
+    pub fn error_in(&self, text: &Text, offset: usize, message: impl Into<String>) -> Diagnostic {
+        let Position { line, column, .. } = self.position(text);
+        let line_start: usize = self.text().split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum();
+        let mut written = self.text()[line_start..].char_indices().skip(column.saturating_sub(1));
+        // Quotes and folded lines make the file differ from the value, so match up the visible characters.
+        let upto = text.value.ceil_char_boundary(offset.saturating_add(1));
+        let mut found = None;
+        for wanted in text.value[..upto].chars().filter(|c| !c.is_whitespace()) {
+            found = written.find(|&(_, c)| c == wanted);
+        }
+        match found {
+            Some((at, c)) if offset >= text.value.len() => {
+                self.error_at_offset(line_start + at + c.len_utf8(), message)
+            }
+            Some((at, _)) => self.error_at_offset(line_start + at, message),
+            None => self.error(text, message),
+        }
+    }
+}
+
+/// A mapping in the order in which it was written.
+#[derive(Clone, Debug)]
+pub struct Entries<V>(pub Vec<(Text, V)>);
+
+impl<V> Default for Entries<V> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<'de, V: Deserialize<'de>> Deserialize<'de> for Entries<V> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Visitor<V>(PhantomData<V>);
+        impl<'de, V: Deserialize<'de>> de::Visitor<'de> for Visitor<V> {
+            type Value = Entries<V>;
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("a mapping")
+            }
+            fn visit_map<A: de::MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+                std::iter::from_fn(|| map.next_entry().transpose()).collect::<Result<_, _>>().map(Entries)
+            }
+        }
+        deserializer.deserialize_map(Visitor(PhantomData))
+    }
+}
+
+/// A name, or a list of names.
+#[derive(Clone, Debug, Default)]
+pub struct OneOrMany(pub Vec<String>);
+
+impl<'de> Deserialize<'de> for OneOrMany {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Visitor;
+        impl<'de> de::Visitor<'de> for Visitor {
+            type Value = OneOrMany;
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("a name or a list of names")
+            }
+            fn visit_str<E: de::Error>(self, name: &str) -> Result<OneOrMany, E> {
+                String::deserialize(name.into_deserializer()).map(|name| OneOrMany(vec![name]))
+            }
+            fn visit_seq<A: de::SeqAccess<'de>>(self, list: A) -> Result<OneOrMany, A::Error> {
+                Vec::deserialize(de::value::SeqAccessDeserializer::new(list)).map(OneOrMany)
+            }
+        }
+        deserializer.deserialize_any(Visitor)
+    }
+}
