@@ -100,7 +100,7 @@ cases:
   - id: usm/alloc/device-full
     with: context
     steps:
-      - usm_device_alloc(ctx, device(0), 1 << 60) -> out_of_device_memory | out_of_resources
+      - usm_device_alloc(ctx, device(0), 1 << 60) -> out_of_device_memory | out_of_resources | invalid_usm_size
       - usm_device_alloc(ctx, device(0), 1 MiB)
 
   - id: usm/alloc/device-full-to-the-byte
@@ -109,9 +109,9 @@ cases:
     with: context
     steps:
       - whole = device_info(device(0)).memory
-      - usm_device_alloc(ctx, device(0), whole + 1) -> out_of_device_memory | out_of_resources
+      - usm_device_alloc(ctx, device(0), whole + 1) -> out_of_device_memory | out_of_resources | invalid_usm_size
       - p = usm_device_alloc(ctx, device(0), whole)
-      - usm_device_alloc(ctx, device(0), 1) -> out_of_device_memory | out_of_resources
+      - usm_device_alloc(ctx, device(0), 1) -> out_of_device_memory | out_of_resources | invalid_usm_size
       - usm_free(ctx, p)
       - usm_device_alloc(ctx, device(0), 1)
 
@@ -120,14 +120,17 @@ cases:
     with: context
     for: {kind: [host, shared]}
     steps:
-      - usm_alloc(kind, ctx, device(0), 1 << 60) -> out_of_host_memory | out_of_device_memory | out_of_resources
-      - usm_alloc(kind, ctx, device(0), 1 MiB)
+      - huge = 1 << 60
+      - d = device(0)
+      - usm_alloc(kind, ctx, d, huge) -> out_of_host_memory | out_of_device_memory | out_of_resources | invalid_usm_size
+      - usm_alloc(kind, ctx, d, 1 MiB)
 
   - id: usm/alloc/size-plus-alignment-overflows
     with: context
     steps:
-      - usm_device_alloc(ctx, device(0), (1 << 64) - 16, 4 KiB) -> out_of_device_memory | out_of_resources
-      - usm_host_alloc(ctx, (1 << 64) - 16, 4 KiB) -> out_of_host_memory | out_of_device_memory | out_of_resources
+      - n = (1 << 64) - 16
+      - usm_device_alloc(ctx, device(0), n, 4 KiB) -> out_of_device_memory | out_of_resources | invalid_usm_size
+      - usm_host_alloc(ctx, n, 4 KiB) -> out_of_host_memory | out_of_device_memory | out_of_resources | invalid_usm_size
       - usm_device_alloc(ctx, device(0), 16, 4 KiB)
 
   - id: usm/alloc/no-shared-memory

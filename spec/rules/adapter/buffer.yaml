@@ -46,8 +46,8 @@ checks:
       - id: buffer/zero-bytes
         when: size == 0
         then: success
-        basis: documented
-        source: unified-runtime source/loader/layers/validation/ur_valddi.cpp
+        basis: assumed
+        source: unified-runtime scripts/core/enqueue.yml lists no error for it, and the validation layer lets it pass.
 
 calls:
   - call: buffer_create
@@ -84,7 +84,7 @@ calls:
         when: has(flags, memory_flags.copy_data)
         then: invalid_value
         basis: documented
-        source: unified-runtime source/adapters/cuda/memory.cpp
+        source: unified-runtime source/adapters/cuda/memory.cpp; source/common/ur_util.hpp
       - id: buffer/partition-widens-access
         when: >-
           has(flags_of(buffer), memory_flags.read_only)

@@ -17,7 +17,9 @@ calls:
         then: undefined
         says: is given a handle that is no device of this machine
         basis: assumed
-        source: No source gives a meaning to a handle that the adapter never made.
+        source: >-
+          unified-runtime scripts/core/context.yml gives invalid_null_handle, but its layer and adapters test only for
+          null.
       - id: context/default/all-root-devices
         when: driver.default_context and all(root(d) == d for d in devices) and distinct(devices) == root_devices
         then: reuse_default_context

@@ -38,7 +38,11 @@ calls:
         then: [unsupported_feature, invalid_operation]
         basis: documented
         source: sycl_ext_oneapi_peer_access; unified-runtime source/adapters/level_zero/v2/usm_p2p.cpp
-      - {id: peer/already-enabled, when: "enabled(device, peer)", then: invalid_operation, basis: documented}
+      - id: peer/already-enabled
+        when: enabled(device, peer)
+        then: invalid_operation
+        basis: documented
+        source: sycl_ext_oneapi_peer_access; unified-runtime source/adapters/level_zero/v2/usm_p2p.cpp
       - id: peer/too-many
         when: peers(device) >= peer_limit
         then: out_of_resources
@@ -50,4 +54,8 @@ calls:
     source: sycl_ext_oneapi_peer_access
     rules:
       - use: pair(device, peer)
-      - {id: peer/not-enabled, when: "not enabled(device, peer)", then: invalid_operation, basis: documented}
+      - id: peer/not-enabled
+        when: not enabled(device, peer)
+        then: invalid_operation
+        basis: documented
+        source: sycl_ext_oneapi_peer_access; unified-runtime source/adapters/level_zero/v2/usm_p2p.cpp

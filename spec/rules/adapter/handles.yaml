@@ -12,7 +12,7 @@ checks:
         finding: use-after-free
         says: uses {it} after its release
         basis: documented
-        source: unified-runtime scripts/core/context.yml
+        source: unified-runtime scripts/core/context.yml, queue.yml, event.yml and memory.yml
       - id: handle/foreign
         when: not alive
         then: undefined
@@ -29,7 +29,7 @@ checks:
         finding: double-free
         says: releases {it} a second time
         basis: documented
-        source: unified-runtime scripts/core/context.yml
+        source: unified-runtime scripts/core/context.yml, queue.yml, event.yml and memory.yml
       - use: handle(it, alive)
 
   - check: device

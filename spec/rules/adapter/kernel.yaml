@@ -30,7 +30,11 @@ calls:
         basis: documented
         source: unified-runtime scripts/core/kernel.yml
       - {id: kernel/no-items, when: items == 0, then: invalid_work_dimension, basis: documented}
-      - {id: kernel/wrong-arguments, when: not arguments_fit, then: invalid_kernel_args, basis: documented}
+      - id: kernel/wrong-arguments
+        when: not arguments_fit
+        then: invalid_kernel_args
+        basis: assumed
+        source: Unified Runtime gives this code for missing arguments, and none for extra or mistyped ones.
 
   - call: kernel_pointer
     part: true

@@ -50,8 +50,9 @@ calls:
         then: undefined
         finding: use-after-free
         says: waits for {events}, and not all of them are alive
-        basis: documented
-        source: unified-runtime scripts/core/event.yml
+        basis: assumed
+        source: >-
+          unified-runtime scripts/core/enqueue.yml gives invalid_event_wait_list, but its layer tests only for null.
       - id: queue/event-of-another-context
         when: any(native(e) != native(queue) for e in events)
         then: invalid_context

@@ -53,8 +53,16 @@ calls:
       - use: context(context)
       - use: registration(context)
       - {id: register/not-registered, when: kind(ptr) != memory.registered, then: invalid_value, basis: documented}
-      - {id: register/not-the-base, when: ptr != base(ptr), then: invalid_value, basis: documented}
-      - {id: register/another-context, when: home(ptr) != native(context), then: invalid_value, basis: documented}
+      - id: register/not-the-base
+        when: ptr != base(ptr)
+        then: invalid_value
+        basis: documented
+        source: unified-runtime scripts/core/exp-usm-host-alloc-register.yml; sycl_ext_oneapi_register_host_memory
+      - id: register/another-context
+        when: home(ptr) != native(context)
+        then: invalid_value
+        basis: documented
+        source: unified-runtime scripts/core/exp-usm-host-alloc-register.yml; sycl_ext_oneapi_register_host_memory
       - id: register/unregister-in-use
         when: in_use(ptr)
         then: proceed

@@ -23,9 +23,11 @@ checks:
     rules:
       - id: usm/host-full
         when: size > host.available
-        then: [out_of_host_memory, out_of_device_memory, out_of_resources]
-        basis: documented
-        source: unified-runtime scripts/core/usm.yml
+        then: [out_of_host_memory, out_of_device_memory, out_of_resources, invalid_usm_size]
+        basis: assumed
+        source: >-
+          unified-runtime scripts/core/usm.yml gives invalid_usm_size above the largest allocation, and lists
+          out-of-memory codes with no condition.
 
 calls:
   - call: usm_host_alloc
@@ -47,9 +49,11 @@ calls:
       - use: not_lost(device)
       - id: usm/device-full
         when: size > available(device)
-        then: [out_of_device_memory, out_of_resources]
-        basis: documented
-        source: unified-runtime scripts/core/usm.yml
+        then: [out_of_device_memory, out_of_resources, invalid_usm_size]
+        basis: assumed
+        source: >-
+          unified-runtime scripts/core/usm.yml gives invalid_usm_size above the largest allocation, and lists
+          out-of-memory codes with no condition.
 
   - call: usm_shared_alloc
     params: {context: context, device: device, size: size, align: size}
@@ -69,7 +73,7 @@ calls:
 
   - call: usm_free
     params: {context: context, ptr: pointer}
-    source: SYCL 2020, section 4.8.3, memory deallocation functions
+    source: SYCL 2020, section 4.8.3.6, memory deallocation functions
     rules:
       - use: pointer(ptr)
       - use: context(context)
@@ -107,6 +111,7 @@ calls:
         finding: free-in-use
         says: frees {ptr} while commands still use it
         basis: documented
+        source: SYCL 2020, section 4.8.3.6; Unified Runtime waits instead, so it is not portable
 
   - call: pointer_info
     params: {context: context, ptr: pointer}

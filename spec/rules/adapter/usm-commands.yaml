@@ -9,7 +9,8 @@ checks:
         then: undefined
         finding: use-after-free
         says: uses {ptr} after it was freed
-        basis: documented
+        basis: assumed
+        source: SYCL 2020, section 4.8.3.6, ends the allocation; no source gives a meaning to a later use.
       - id: usm/unknown-pointer
         when: kind(ptr) in [memory.unknown, memory.mapped]
         then: invalid_mem_object
@@ -30,7 +31,7 @@ checks:
         when: ptr + size > end(ptr)
         then: invalid_size
         basis: documented
-        source: unified-runtime scripts/core/enqueue.yml
+        source: unified-runtime scripts/core/enqueue.yml; the contract also counts the offset of an inner pointer
 
   - check: rows
     params: {queue: queue, ptr: pointer, pitch: size, width: size, height: size}
@@ -40,7 +41,7 @@ checks:
         when: pitch * height > end(ptr) - base(ptr)
         then: invalid_size
         basis: documented
-        source: unified-runtime source/loader/layers/validation/ur_valddi.cpp
+        source: unified-runtime scripts/core/enqueue.yml
 
   - check: writable
     params: {ptr: pointer}
@@ -101,7 +102,6 @@ checks:
 
   - check: host_range
     params: {ptr: pointer, size: size}
-    source: SYCL 2020, section 4.8.2, kinds of unified shared memory
     rules:
       - use: pointer(ptr)
       - id: host/use-after-free
@@ -109,7 +109,8 @@ checks:
         then: undefined
         finding: use-after-free
         says: uses {ptr} after it was freed
-        basis: documented
+        basis: assumed
+        source: SYCL 2020, section 4.8.3.6, ends the allocation; no source gives a meaning to a later use.
       - id: host/not-accessible
         when: kind(ptr) in [memory.unknown, memory.device]
         then: invalid_mem_object
@@ -147,7 +148,11 @@ calls:
       - {id: usm/copy-zero-height, when: height == 0, then: invalid_size, basis: documented}
       - use: rows(queue, dst, dst_pitch, width, height)
       - use: rows(queue, src, src_pitch, width, height)
-      - {id: usm/copy-zero-width, when: width == 0, then: success, basis: documented}
+      - id: usm/copy-zero-width
+        when: width == 0
+        then: success
+        basis: assumed
+        source: unified-runtime scripts/core/enqueue.yml lists no error for it, and the validation layer lets it pass.
       - use: writable(dst)
 
   # Judged for every copy, and for a kernel's arguments, once the call's own rules have passed.
@@ -159,8 +164,8 @@ calls:
         when: overlap
         then: undefined
         says: writes bytes that it also reads at another position
-        basis: documented
-        source: SYCL 2020, section 4.9.4.3, functions for explicit memory operations
+        basis: assumed
+        source: Neither Unified Runtime nor SYCL 2020 says what an overlapping copy gives.
 
   - call: usm_fill
     params: {queue: queue, dst: pointer, pattern_size: size, size: size}
