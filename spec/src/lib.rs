@@ -8,6 +8,8 @@ mod adapter;
 mod finding;
 
 #[doc(hidden)]
+pub mod cases;
+#[doc(hidden)]
 pub mod expr;
 #[doc(hidden)]
 pub mod text;

@@ -1,0 +1,77 @@
+//! Conformance cases: reading them, checking them, and the values that they compute with.
+
+mod adapter;
+mod arguments;
+mod check;
+mod eval;
+mod file;
+mod functions;
+mod language;
+mod step;
+mod value;
+
+use std::sync::Arc;
+
+pub use arguments::{Arguments, FromValue};
+pub use eval::{Evaluator, Untrue, World};
+pub use file::load;
+pub use functions::{MAX_BYTES, filled};
+pub use language::{Language, Signature, Words};
+pub use step::{Action, Step};
+pub use value::{Bytes, Value};
+
+use crate::expr::Expr;
+use crate::text::Position;
+
+/// The code of a call that does not fail.
+pub const SUCCESS: &str = "success";
+
+/// One program with its expectations. Each combination of a `for` is a case of its own.
+#[derive(Clone, Debug)]
+pub struct Case {
+    /// Unique in its spec.
+    pub id: String,
+    /// The language that it is written in.
+    pub language: &'static Language,
+    /// Where its id is written.
+    pub position: Position,
+    /// What it shows.
+    pub about: Option<String>,
+    /// Changes with its needs, parameters or steps, and not with its place, name or description.
+    pub hash: String,
+    /// Its values from `for`.
+    pub parameters: Vec<Parameter>,
+    /// What it asks of the machine.
+    pub needs: Option<Arc<Condition>>,
+    /// Its setups' steps, then its own.
+    pub steps: Arc<[Step]>,
+}
+
+impl Case {
+    /// Whether it expects what only the mock gives: a finding, or the answer `undefined`.
+    pub fn expects_findings(&self) -> bool {
+        self.steps.iter().any(|step| match &step.action {
+            Action::ExpectFinding(_) => true,
+            Action::Call(_, codes) => codes.iter().any(|code| code == crate::Code::Undefined.name()),
+            Action::Let(..) | Action::Assert(_) => false,
+        })
+    }
+}
+
+/// One name of a `for`, with one of its values.
+#[derive(Clone, Debug)]
+pub struct Parameter {
+    /// The name.
+    pub name: String,
+    /// The value.
+    pub value: Arc<Expr>,
+}
+
+/// An expression with the text that its spans point into.
+#[derive(Debug)]
+pub struct Condition {
+    /// As written.
+    pub text: String,
+    /// As read.
+    pub expr: Expr,
+}
