@@ -1,0 +1,84 @@
+//! Copies and fills.
+
+use std::ffi::{c_uchar, c_uint, c_ushort, c_void};
+
+use super::{CUarray, CUcontext, CUdeviceptr, CUmemorytype, CUresult, CUstream};
+
+crate::declare::topic! {
+    handles {}
+    integers {}
+    constants {}
+    structs {
+        CUDA_MEMCPY3D {
+            srcXInBytes: usize,
+            srcY: usize,
+            srcZ: usize,
+            srcLOD: usize,
+            srcMemoryType: CUmemorytype,
+            srcHost: *const c_void,
+            srcDevice: CUdeviceptr,
+            srcArray: CUarray,
+            reserved0: *mut c_void,
+            srcPitch: usize,
+            srcHeight: usize,
+            dstXInBytes: usize,
+            dstY: usize,
+            dstZ: usize,
+            dstLOD: usize,
+            dstMemoryType: CUmemorytype,
+            dstHost: *mut c_void,
+            dstDevice: CUdeviceptr,
+            dstArray: CUarray,
+            reserved1: *mut c_void,
+            dstPitch: usize,
+            dstHeight: usize,
+            WidthInBytes: usize,
+            Height: usize,
+            Depth: usize,
+        }
+        CUDA_MEMCPY3D_PEER {
+            srcXInBytes: usize,
+            srcY: usize,
+            srcZ: usize,
+            srcLOD: usize,
+            srcMemoryType: CUmemorytype,
+            srcHost: *const c_void,
+            srcDevice: CUdeviceptr,
+            srcArray: CUarray,
+            srcContext: CUcontext,
+            srcPitch: usize,
+            srcHeight: usize,
+            dstXInBytes: usize,
+            dstY: usize,
+            dstZ: usize,
+            dstLOD: usize,
+            dstMemoryType: CUmemorytype,
+            dstHost: *mut c_void,
+            dstDevice: CUdeviceptr,
+            dstArray: CUarray,
+            dstContext: CUcontext,
+            dstPitch: usize,
+            dstHeight: usize,
+            WidthInBytes: usize,
+            Height: usize,
+            Depth: usize,
+        }
+    }
+    /// Copies and fills.
+    functions CopyFunctions -> CUresult {
+        cuMemcpyAsync(dst: CUdeviceptr, src: CUdeviceptr, size: usize, stream: CUstream);
+        cuMemcpyPeerAsync(
+            dst: CUdeviceptr,
+            dst_context: CUcontext,
+            src: CUdeviceptr,
+            src_context: CUcontext,
+            size: usize,
+            stream: CUstream,
+        );
+        cuMemcpy3DAsync_v2(copy: *const CUDA_MEMCPY3D, stream: CUstream);
+        cuMemcpy3DPeerAsync(copy: *const CUDA_MEMCPY3D_PEER, stream: CUstream);
+        cuMemsetD8Async(dst: CUdeviceptr, value: c_uchar, count: usize, stream: CUstream);
+        cuMemsetD16Async(dst: CUdeviceptr, value: c_ushort, count: usize, stream: CUstream);
+        cuMemsetD32Async(dst: CUdeviceptr, value: c_uint, count: usize, stream: CUstream);
+    }
+}

@@ -1,0 +1,70 @@
+//! Result codes and their names.
+
+use std::ffi::{c_char, c_uint};
+
+use crate::Declaration;
+
+crate::declare::topic! {
+    handles {}
+    integers { CUresult = c_uint; }
+    constants {
+        CUresult {
+            CUDA_SUCCESS = 0,
+            CUDA_ERROR_INVALID_VALUE = 1,
+            CUDA_ERROR_OUT_OF_MEMORY = 2,
+            CUDA_ERROR_NOT_INITIALIZED = 3,
+            CUDA_ERROR_DEINITIALIZED = 4,
+            CUDA_ERROR_STUB_LIBRARY = 34,
+            CUDA_ERROR_DEVICE_UNAVAILABLE = 46,
+            CUDA_ERROR_NO_DEVICE = 100,
+            CUDA_ERROR_INVALID_DEVICE = 101,
+            CUDA_ERROR_INVALID_IMAGE = 200,
+            CUDA_ERROR_INVALID_CONTEXT = 201,
+            CUDA_ERROR_ECC_UNCORRECTABLE = 214,
+            CUDA_ERROR_PEER_ACCESS_UNSUPPORTED = 217,
+            CUDA_ERROR_INVALID_PTX = 218,
+            CUDA_ERROR_NVLINK_UNCORRECTABLE = 220,
+            CUDA_ERROR_INVALID_HANDLE = 400,
+            CUDA_ERROR_NOT_FOUND = 500,
+            CUDA_ERROR_NOT_READY = 600,
+            CUDA_ERROR_ILLEGAL_ADDRESS = 700,
+            CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES = 701,
+            CUDA_ERROR_LAUNCH_TIMEOUT = 702,
+            CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED = 704,
+            CUDA_ERROR_PEER_ACCESS_NOT_ENABLED = 705,
+            CUDA_ERROR_CONTEXT_IS_DESTROYED = 709,
+            CUDA_ERROR_ASSERT = 710,
+            CUDA_ERROR_TOO_MANY_PEERS = 711,
+            CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED = 712,
+            CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED = 713,
+            CUDA_ERROR_HARDWARE_STACK_ERROR = 714,
+            CUDA_ERROR_ILLEGAL_INSTRUCTION = 715,
+            CUDA_ERROR_MISALIGNED_ADDRESS = 716,
+            CUDA_ERROR_INVALID_ADDRESS_SPACE = 717,
+            CUDA_ERROR_INVALID_PC = 718,
+            CUDA_ERROR_LAUNCH_FAILED = 719,
+            CUDA_ERROR_NOT_PERMITTED = 800,
+            CUDA_ERROR_NOT_SUPPORTED = 801,
+            CUDA_ERROR_SYSTEM_DRIVER_MISMATCH = 803,
+            CUDA_ERROR_UNKNOWN = 999,
+        }
+    }
+    structs {}
+    /// Describing a result.
+    functions ErrorFunctions -> CUresult {
+        cuGetErrorName(error: CUresult, name: *mut *const c_char);
+        cuGetErrorString(error: CUresult, text: *mut *const c_char);
+    }
+}
+
+/// The name of a result that this module declares.
+///
+/// ```
+/// assert_eq!(drygpu_abi::cuda::result_name(2), Some("CUDA_ERROR_OUT_OF_MEMORY"));
+/// ```
+pub fn result_name(result: CUresult) -> Option<&'static str> {
+    DECLARATIONS.iter().find_map(|declaration| match *declaration {
+        Declaration::Constant { name, value } if value == i128::from(result) => Some(name),
+        _ => None,
+    })
+}

@@ -1,0 +1,9 @@
+//! C types, constants and function tables of GPU driver APIs. Nothing here links to a driver.
+//!
+//! Names are the vendor's, so the vendor's reference documents them.
+
+mod declare;
+
+pub mod cuda;
+
+pub use declare::Declaration;
