@@ -1,0 +1,79 @@
+//! The adapter over the CUDA driver API.
+
+mod backend;
+mod context;
+mod copy;
+mod driver;
+mod kernels;
+mod memory;
+mod native;
+mod stream;
+mod topology;
+
+use std::fmt;
+
+use drygpu_spec::Result;
+
+pub use driver::Driver;
+
+use crate::runtime::{Runtime, forward_adapter};
+
+/// How an adapter presents the GPUs. By default it shows them as they are.
+///
+/// ```
+/// let three = drygpu_real::cuda::Options::default().logical_devices(3);
+/// # assert_ne!(three, Default::default());
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Options {
+    logical_devices: Option<usize>,
+}
+
+impl Options {
+    /// Presents the first GPU as `count` devices, from 1 to 64, with a CUDA context each.
+    ///
+    /// None can enable access to another. Data goes directly between devices 0 and 1, and through
+    /// the host between any other two, so that one GPU runs both routes.
+    #[must_use]
+    pub fn logical_devices(mut self, count: usize) -> Self {
+        self.logical_devices = Some(count);
+        self
+    }
+}
+
+/// The portable contract on NVIDIA GPUs.
+///
+/// Each call leaves the thread's current CUDA context as it was. Dropping the adapter waits for
+/// its commands and releases everything that it made.
+///
+/// ```
+/// use drygpu_real::cuda::{CudaAdapter, Driver, Options};
+/// use drygpu_spec::Adapter;
+///
+/// match Driver::load() {
+///     Ok(driver) => println!("{:?}", CudaAdapter::new(driver, Options::default())?.devices()?),
+///     Err(missing) => println!("no GPU: {missing}"),
+/// }
+/// # Ok::<(), drygpu_spec::Error>(())
+/// ```
+pub struct CudaAdapter(Runtime<backend::Cuda>);
+
+impl CudaAdapter {
+    /// Asks the driver about its devices. CUDA contexts are made later, on first use.
+    pub fn new(driver: Driver, options: Options) -> Result<Self> {
+        Ok(Self(Runtime::new(backend::Cuda::new(&driver, options)?)))
+    }
+}
+
+impl fmt::Debug for CudaAdapter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("CudaAdapter").finish_non_exhaustive()
+    }
+}
+
+forward_adapter!(CudaAdapter);
+
+const _: () = {
+    const fn can_change_threads<T: Send>() {}
+    can_change_threads::<CudaAdapter>();
+};

@@ -1,0 +1,273 @@
+//! Makes buffers and images follow their last writer among the devices of a context.
+//!
+//! Ordering commands is the caller's job, but the caller cannot see a move, which touches every
+//! byte. So a move waits for all uses of both its ends, and later commands wait for the move.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use drygpu_spec::{Connection, ImageFormat, ImageShape, MemoryInfo, Result};
+use smallvec::SmallVec;
+
+use super::transfer::Side;
+use super::{Block, Engine, LaneId, Native, Uses};
+use crate::backend::{Backend, DeviceIndex, Place, Residence};
+use crate::geometry::{Layout, Region, volume};
+use crate::refusal::refusal;
+
+/// An image is cleared from at most about this many zeroes at a time.
+const CLEAR_BYTES: usize = 4 << 20;
+
+/// What a store holds.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Shape {
+    Bytes(usize),
+    Pixels(ImageFormat, ImageShape),
+}
+
+impl Shape {
+    pub(crate) fn region(self) -> Region {
+        match self {
+            Self::Bytes(size) => [size, 1, 1],
+            Self::Pixels(format, shape) => {
+                let [width, height, depth] = shape.extent();
+                [width * format.pixel_size(), height, depth]
+            }
+        }
+    }
+}
+
+/// What a command does with a store.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Access {
+    Read,
+    /// Reads and writes.
+    Update,
+    /// Writes so many different bytes, and reads none.
+    Write(usize),
+}
+
+/// One device's memory for a store.
+pub(crate) enum Storage<B: Backend> {
+    Linear(Block<B>),
+    Array(B::Array, DeviceIndex),
+}
+
+impl<B: Backend> Storage<B> {
+    pub(crate) fn block(&self) -> &Block<B> {
+        match self {
+            Self::Linear(block) => block,
+            Self::Array(..) => unreachable!("a buffer's storage is linear"),
+        }
+    }
+
+    /// From a byte, row and slice on. A buffer is one row.
+    pub(crate) fn side(&self, origin: [usize; 3]) -> Side<'_, B> {
+        match self {
+            Self::Linear(block) => block.side(Layout::rows(origin[0], 0)),
+            Self::Array(array, device) => Side { place: Place::Array(array, origin), device: Some(*device) },
+        }
+    }
+}
+
+struct Replica<B: Backend> {
+    storage: Storage<B>,
+    device: DeviceIndex,
+    current: bool,
+    /// Everything that touches it, moves included.
+    users: Uses,
+    /// Moves into it, which every command waits for.
+    arrivals: Uses,
+    /// Moves out of it, which commands that write wait for.
+    departures: Uses,
+}
+
+struct Store<B: Backend> {
+    replicas: Vec<Replica<B>>,
+    shape: Shape,
+    /// The contents until a device has them.
+    initial: Option<Vec<u8>>,
+    /// The handles that refer to it.
+    references: usize,
+    native: Arc<Native<B>>,
+}
+
+impl<B: Backend> Store<B> {
+    fn is_overwritten_by(&self, access: Access) -> bool {
+        access == Access::Write(volume(self.shape.region()))
+    }
+
+    /// Finds or allocates the replica that `device` uses.
+    fn replica(&mut self, engine: &Engine<B>, device: DeviceIndex) -> Result<usize> {
+        let usable = |replica: &Replica<B>| engine.connection(replica.device, device) == Connection::Unified;
+        if let Some(index) = self.replicas.iter().position(usable) {
+            return Ok(index);
+        }
+        let (native, backend) = (&self.native, &engine.backend);
+        let storage = match self.shape {
+            Shape::Bytes(size) => Storage::Linear(native.allocate(backend, Residence::Device(device), size, 0)?),
+            Shape::Pixels(format, shape) => {
+                Storage::Array(backend.create_array(&native.context, device, format, shape)?, device)
+            }
+        };
+        let [users, arrivals, departures] = <[Uses; 3]>::default();
+        self.replicas.push(Replica { storage, device, current: false, users, arrivals, departures });
+        Ok(self.replicas.len() - 1)
+    }
+
+    /// Makes a replica ready for the lane's next command.
+    fn prepare(&mut self, engine: &mut Engine<B>, lane: LaneId, access: Access) -> Result<usize> {
+        let index = self.replica(engine, engine.lanes[&lane].device)?;
+        if !self.replicas[index].current && !self.is_overwritten_by(access) {
+            self.refresh(engine, lane, index)?;
+        }
+        engine.follow(lane, &self.replicas[index].arrivals)?;
+        if access != Access::Read {
+            engine.follow(lane, &self.replicas[index].departures)?;
+        }
+        Ok(index)
+    }
+
+    /// Brings a replica up to date, from the best connected one that is.
+    fn refresh(&mut self, engine: &mut Engine<B>, lane: LaneId, index: usize) -> Result<()> {
+        let (target, region) = (&self.replicas[index], self.shape.region());
+        let sources = (0..self.replicas.len()).rev().filter(|&source| self.replicas[source].current);
+        let source = sources.max_by_key(|&source| engine.connection(self.replicas[source].device, target.device));
+        engine.follow(lane, &target.users)?;
+        let whole = target.storage.side([0; 3]);
+        let outcome = match (source, &self.initial) {
+            (Some(source), _) => {
+                let source = &self.replicas[source];
+                engine.follow(lane, &source.users)?;
+                engine.copy(lane, whole, source.storage.side([0; 3]), region)
+            }
+            (None, Some(data)) => engine.upload(lane, whole, region, |bytes| bytes.copy_from_slice(data)),
+            (None, None) => clear(engine, lane, &target.storage, region),
+        };
+        if let Some(source) = source {
+            engine.note(&mut self.replicas[source].users, lane);
+            engine.note(&mut self.replicas[source].departures, lane);
+        }
+        let target = &mut self.replicas[index];
+        engine.note(&mut target.users, lane);
+        engine.note(&mut target.arrivals, lane);
+        outcome?;
+        // A mark now lets other lanes wait for the move alone, not for what is queued behind it.
+        engine.record(lane)?;
+        target.current = true;
+        self.initial = None;
+        Ok(())
+    }
+
+    /// Takes note of a command. One that failed may have written a part of its bytes.
+    fn commit(&mut self, engine: &Engine<B>, lane: LaneId, index: usize, access: Access, succeeded: bool) {
+        let replica = &mut self.replicas[index];
+        engine.note(&mut replica.users, lane);
+        if access != Access::Read && (succeeded || replica.current) {
+            self.initial = None;
+            for (other, replica) in self.replicas.iter_mut().enumerate() {
+                replica.current = other == index;
+            }
+        }
+    }
+}
+
+/// Zeroes storage, so that no move or read ever carries bytes that nothing wrote.
+fn clear<B: Backend>(engine: &mut Engine<B>, lane: LaneId, storage: &Storage<B>, region: Region) -> Result<()> {
+    let [width, height, depth] = region;
+    if let Storage::Linear(block) = storage {
+        return engine.fill(lane, block, 0, &[0], width);
+    }
+    let rows = (CLEAR_BYTES / width).clamp(1, height);
+    let slices = (CLEAR_BYTES / (width * height)).clamp(1, depth);
+    let mut zeroes = engine.staging(lane, width * rows * slices)?;
+    zeroes.bytes().fill(0);
+    let zeroes = Arc::new(zeroes);
+    for z in (0..depth).step_by(slices) {
+        for y in (0..height).step_by(rows) {
+            let part = [width, rows.min(height - y), slices.min(depth - z)];
+            engine.upload_from(lane, storage.side([0, y, z]), zeroes.clone(), part)?;
+        }
+    }
+    Ok(())
+}
+
+/// Names the contents of one buffer, with its sub-buffers, or of one image.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct StoreId(u64);
+
+/// The contents of all buffers and images.
+pub(crate) struct Stores<B: Backend> {
+    stores: BTreeMap<StoreId, Store<B>>,
+    made: u64,
+}
+
+impl<B: Backend> Stores<B> {
+    pub(crate) fn new() -> Self {
+        Self { stores: BTreeMap::new(), made: 0 }
+    }
+
+    /// A store with one reference, and no device memory yet.
+    pub(crate) fn create(&mut self, native: Arc<Native<B>>, shape: Shape, data: Option<&[u8]>) -> Result<StoreId> {
+        let copy = |data: &[u8]| -> Result<Vec<u8>> {
+            let mut copy = Vec::new();
+            copy.try_reserve_exact(data.len()).map_err(|why| refusal!(OutOfHostMemory, "copying the data: {why}"))?;
+            copy.extend_from_slice(data);
+            Ok(copy)
+        };
+        let initial = data.map(copy).transpose()?;
+        self.made += 1;
+        self.stores.insert(StoreId(self.made), Store { replicas: Vec::new(), shape, initial, references: 1, native });
+        Ok(StoreId(self.made))
+    }
+
+    fn get(&mut self, id: StoreId) -> &mut Store<B> {
+        self.stores.get_mut(&id).expect("a store outlives its handles")
+    }
+
+    pub(crate) fn retain(&mut self, id: StoreId) {
+        self.get(id).references += 1;
+    }
+
+    /// Drops a reference. After the last, the memory goes once the commands that use it are done.
+    pub(crate) fn release(&mut self, engine: &mut Engine<B>, id: StoreId) {
+        self.get(id).references -= 1;
+        if self.get(id).references == 0
+            && let Some(store) = self.stores.remove(&id)
+        {
+            for replica in store.replicas {
+                engine.retire(Arc::new(replica.storage), replica.users.points());
+            }
+        }
+    }
+
+    /// Describes a view of `size` bytes.
+    pub(crate) fn info(&self, id: StoreId, size: usize) -> MemoryInfo {
+        let mut info = MemoryInfo::default();
+        (info.size, info.allocations) = (size, self.stores[&id].replicas.len());
+        info
+    }
+
+    /// Runs a command with the lane's device's storage for each of `uses`, moving them first.
+    pub(crate) fn run<T>(
+        &mut self,
+        engine: &mut Engine<B>,
+        lane: LaneId,
+        uses: &[(StoreId, Access)],
+        command: impl FnOnce(&mut Engine<B>, &[&Storage<B>]) -> Result<T>,
+    ) -> Result<T> {
+        let mut replicas = SmallVec::<[usize; 4]>::new();
+        for &(id, access) in uses {
+            replicas.push(self.get(id).prepare(engine, lane, access)?);
+        }
+        let pairs = || uses.iter().zip(replicas.iter().copied());
+        let outcome = {
+            let storage = pairs().map(|((id, _), index)| &self.stores[id].replicas[index].storage);
+            command(engine, &storage.collect::<SmallVec<[_; 4]>>())
+        };
+        for (&(id, access), index) in pairs() {
+            self.get(id).commit(engine, lane, index, access, outcome.is_ok());
+        }
+        outcome
+    }
+}
