@@ -8,6 +8,8 @@ mod file;
 mod functions;
 mod language;
 mod step;
+#[cfg(test)]
+mod tests;
 mod value;
 
 use std::sync::Arc;
