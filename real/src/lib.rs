@@ -9,5 +9,7 @@ mod engine;
 mod geometry;
 mod refusal;
 mod runtime;
+#[cfg(test)]
+mod tests;
 
 pub mod cuda;

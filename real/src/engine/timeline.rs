@@ -180,6 +180,9 @@ impl<B: Backend> Engine<B> {
         for point in points {
             if self.is_pending(point) {
                 self.hold(point.lane, object.clone());
+                // Device memory is too large to wait for the next regular poll.
+                let (lane, backend) = self.lane(point.lane);
+                lane.poll(backend);
             }
         }
     }
