@@ -78,7 +78,7 @@ facts:
   end: {of: [pointer], gives: pointer, means: One past the last byte of the allocation.}
   home: {of: [pointer], gives: native_context, means: The native context of the allocation.}
   owner: {of: [pointer], gives: device, means: The device that the allocation was made on.}
-  read_only: {of: [pointer], gives: bool, means: The range was registered or mapped as read-only.}
+  read_only: {of: [pointer], gives: bool, means: The range was registered as read-only.}
   host_writable: {of: [pointer], gives: bool, means: The host can write the allocation.}
   in_use: {of: [pointer], gives: bool, means: A command that the host has not waited for uses the allocation.}
   mapped_from: {of: [pointer], gives: buffer, means: The buffer that the address is a mapping of.}

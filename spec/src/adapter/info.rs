@@ -53,9 +53,10 @@ pub struct PeerInfo {
 }
 
 /// How data gets from one (context, device) pair to another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Connection {
     /// Through the host.
+    #[default]
     None,
     /// By one direct copy.
     Migratable,

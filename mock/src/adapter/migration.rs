@@ -1,0 +1,188 @@
+//! The bytes behind a buffer or an image: one replica per device memory, following the last writer.
+
+use drygpu_spec::{Connection, MemoryInfo, Queue};
+
+use super::queues::QueueState;
+use super::spec::calls;
+use super::{Outcome, State};
+use crate::machine::{After, Area, BlockId, Failure, Kind, Label, Point, Region, Request, Work};
+
+#[derive(Debug)]
+pub(super) struct Storage {
+    pub native: u64,
+    /// The handles that refer to it.
+    pub views: u32,
+    size: u64,
+    /// Holds the program's accesses, whichever replica they went to.
+    pub ledger: BlockId,
+    replicas: Vec<Replica>,
+    /// Initial data that no device has yet.
+    initial: Option<Vec<u8>>,
+    /// Each queue's last use. A move comes behind them all, since it takes every byte.
+    users: Vec<Point>,
+    /// The last move or initial upload, which every later use comes behind.
+    moved: Option<Point>,
+}
+
+#[derive(Debug)]
+struct Replica {
+    domain: usize,
+    block: BlockId,
+    current: bool,
+}
+
+/// Part of a storage, and what a command does with it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Use {
+    pub storage: u64,
+    pub area: Area,
+    pub reads: bool,
+    pub writes: bool,
+}
+
+impl Use {
+    pub(super) fn read((storage, area): (u64, Area)) -> Self {
+        Self { storage, area, reads: true, writes: false }
+    }
+
+    pub(super) fn write((storage, area): (u64, Area)) -> Self {
+        Self { storage, area, reads: false, writes: true }
+    }
+}
+
+impl State {
+    pub(super) fn create_storage(&mut self, native: u64, label: Label, size: u64, data: Option<&[u8]>) -> Outcome<u64> {
+        let ledger = Request { addressed: false, label: Some(label), ..Request::new(Kind::Device, None, size) };
+        let (ledger, initial) = (self.machine.allocate(ledger)?, data.map(<[u8]>::to_vec));
+        self.hold_native(native)?;
+        self.machine.journal.effect(|| format!("create {label}"));
+        let storage =
+            Storage { native, views: 1, size, ledger, replicas: Vec::new(), initial, users: Vec::new(), moved: None };
+        Ok(self.storages.insert(storage, self.machine.journal.call))
+    }
+
+    pub(super) fn let_go_of_storage(&mut self, handle: u64) -> Outcome {
+        let storage = self.storages.need_mut(handle)?;
+        storage.views -= 1;
+        if storage.views > 0 {
+            return Ok(());
+        }
+        let storage = self.storages.remove(handle, self.machine.journal.call)?;
+        storage.replicas.iter().for_each(|replica| self.machine.free(replica.block));
+        self.machine.free(storage.ledger);
+        self.let_go_of_native(storage.native)
+    }
+
+    pub(super) fn storage_info(&self, storage: u64, size: u64) -> Outcome<MemoryInfo> {
+        let mut info = MemoryInfo::default();
+        (info.size, info.allocations) = (size as usize, self.storages.need(storage)?.replicas.len());
+        Ok(info)
+    }
+
+    pub(super) fn count_transfer(&mut self, src: BlockId, dst: BlockId) {
+        match self.machine.route(src, dst) {
+            Some(Connection::Migratable) => self.statistics.direct_transfers += 1,
+            Some(Connection::None) => self.statistics.staged_transfers += 1,
+            Some(Connection::Unified) | None => {}
+        }
+    }
+
+    /// The index of the replica in the memory of `device`, which is allocated if need be.
+    fn replica(&mut self, storage: u64, device: usize) -> Outcome<usize> {
+        let (domain, storage) = (self.machine.layout().domain(device), self.storages.need_mut(storage)?);
+        if let Some(index) = storage.replicas.iter().position(|replica| replica.domain == domain) {
+            return Ok(index);
+        }
+        let (label, ledger) = (Some(self.machine.memory[storage.ledger].label), Some(storage.ledger));
+        let request =
+            Request { addressed: false, label, ledger, ..Request::new(Kind::Device, Some(device), storage.size) };
+        storage.replicas.push(Replica { domain, block: self.machine.allocate(request)?, current: false });
+        Ok(storage.replicas.len() - 1)
+    }
+
+    /// Queues whatever makes replica `index` current.
+    fn refresh(&mut self, queue: QueueState, handle: u64, index: usize) -> Outcome {
+        let storage = self.storages.need_mut(handle)?;
+        if storage.replicas[index].current {
+            return Ok(());
+        }
+        let whole = |block| Region { block, area: Area::run(0, storage.size) };
+        let dst = whole(storage.replicas[index].block);
+        let sources = storage.replicas.iter().filter(|replica| replica.current).map(|replica| whole(replica.block));
+        let source = sources.rev().max_by_key(|src| self.machine.route(src.block, dst.block));
+        let work = match (storage.initial.take(), source) {
+            (Some(data), _) => Work::Upload { dst, data, hidden: true },
+            (None, Some(src)) => Work::Move { dst, src },
+            // Nothing has been written, so there is nothing to be behind on.
+            (None, None) => return Ok(()),
+        };
+        let behind: Vec<After> = storage.users.iter().chain(&storage.moved).copied().map(After::Behind).collect();
+        storage.moved = Some(self.machine.submit(queue.id, &behind, work)?);
+        storage.replicas[index].current = true;
+        if let Some(src) = source {
+            self.count_transfer(src.block, dst.block);
+        }
+        Ok(())
+    }
+
+    /// Brings storages to a queue's device and queues `work` on their regions there, which come in the order of `uses`.
+    pub(super) fn with_storages(
+        &mut self,
+        queue: Queue,
+        uses: &[Use],
+        work: impl FnOnce(&[Region]) -> Work,
+    ) -> Outcome<(Point, Vec<Region>)> {
+        let queue = self.queue(queue)?;
+        // All allocation comes first, so that running out of memory leaves the bytes as they were.
+        let indices =
+            uses.iter().map(|each| self.replica(each.storage, queue.device.root)).collect::<Outcome<Vec<_>>>()?;
+        let (mut regions, mut behind) = (Vec::new(), Vec::new());
+        for (each, &index) in uses.iter().zip(&indices) {
+            self.check_mappings(queue, *each);
+            if each.reads || each.area.size() < self.storages.need(each.storage)?.size {
+                self.refresh(queue, each.storage, index)?;
+            }
+            let storage = self.storages.need(each.storage)?;
+            regions.push(Region { block: storage.replicas[index].block, area: each.area });
+            behind.extend(storage.moved.filter(|&point| !self.machine.is_awaited(point)).map(After::Behind));
+        }
+        let point = self.machine.submit(queue.id, &behind, work(&regions))?;
+        for (each, &index) in uses.iter().zip(&indices) {
+            let storage = self.storages.need_mut(each.storage)?;
+            storage.users.retain(|&user| user.queue != queue.id && !self.machine.is_awaited(user));
+            storage.users.push(point);
+            if each.writes {
+                storage.initial = None;
+                storage.replicas.iter_mut().enumerate().for_each(|(at, replica)| replica.current = at == index);
+            }
+        }
+        Ok((point, regions))
+    }
+
+    /// Brings part of a storage to a queue's device, waits for the queue, and gives the region there.
+    pub(super) fn await_storage(&mut self, queue: Queue, part: Use) -> Outcome<Region> {
+        let (point, regions) = self.with_storages(queue, &[part], |_| Work::Nothing)?;
+        self.machine.wait(point)?;
+        Ok(regions[0])
+    }
+
+    pub(super) fn write_storage(&mut self, queue: Queue, dst: (u64, Area), data: Vec<u8>) -> Outcome {
+        self.with_storages(queue, &[Use::write(dst)], |at| Work::Upload { dst: at[0], data, hidden: false }).map(drop)
+    }
+
+    pub(super) fn read_storage(&mut self, queue: Queue, src: (u64, Area), data: &mut [u8]) -> Outcome {
+        let region = self.await_storage(queue, Use::read(src))?;
+        Ok(self.machine.read_now(Some(self.queue(queue)?.id), region, data)?)
+    }
+
+    pub(super) fn copy_storage(&mut self, queue: Queue, dst: (u64, Area), src: (u64, Area)) -> Outcome {
+        self.admit(calls::ranges(dst.0 == src.0 && dst.1.overlaps(src.1)))?;
+        self.with_storages(queue, &[Use::read(src), Use::write(dst)], |at| Work::Copy { dst: at[1], src: at[0] })
+            .map(drop)
+    }
+}
+
+/// `area`, once it is known to lie inside `size` bytes.
+pub(super) fn inside(area: Area, size: u64) -> Result<Area, Failure> {
+    if area.fits(size) { Ok(area) } else { Err(Failure::Unsound("a range does not fit its object")) }
+}

@@ -1,0 +1,204 @@
+//! The machine as the portable contract: each call is judged by its rules, then has its effect.
+
+mod buffers;
+mod contexts;
+mod devices;
+mod facts;
+mod forward;
+mod images;
+mod kernels;
+mod mapping;
+mod migration;
+mod queues;
+mod usm;
+
+mod spec {
+    use crate::judge::{Branch, Call, NoBranch, Word};
+    include!(concat!(env!("OUT_DIR"), "/adapter.rs"));
+}
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, LazyLock};
+
+use drygpu_spec::rules::{FactArgs, Rules};
+use drygpu_spec::{Code, Error, FindingKind, Layer, Statistics};
+
+use self::spec::Facts;
+use crate::judge::{Branch, Call, Cause, Face, Refusal, Verdict, judge};
+use crate::machine::{Description, Failure, Handles, Kernel, Machine};
+use crate::{Finding, Topology};
+
+/// Everything that the portable contract adds to the machine.
+#[derive(Debug)]
+pub(crate) struct State {
+    pub machine: Machine,
+    pub rules: Arc<Rules>,
+    pub kernels: BTreeMap<String, Arc<Kernel>>,
+    statistics: Statistics,
+    natives: Handles<contexts::Native>,
+    default_native: Option<u64>,
+    contexts: Handles<contexts::ContextState>,
+    queues: Handles<queues::QueueState>,
+    events: Handles<queues::EventState>,
+    storages: Handles<migration::Storage>,
+    buffers: Handles<buffers::BufferState>,
+    images: Handles<images::ImageState>,
+    /// By address.
+    mappings: BTreeMap<u64, mapping::Mapping>,
+}
+
+/// Why a call ends before its effect does.
+enum Stop {
+    Skipped,
+    Refused(Box<Refusal>),
+    Failed(Failure),
+}
+
+type Outcome<T = ()> = Result<T, Stop>;
+
+impl Stop {
+    /// Adds a name that the rules cannot see to the message.
+    fn about(mut self, name: &str) -> Self {
+        if let Self::Refused(refusal) = &mut self {
+            refusal.message = format!("`{name}`: {}", refusal.message);
+        }
+        self
+    }
+}
+
+impl From<Failure> for Stop {
+    fn from(failure: Failure) -> Self {
+        Self::Failed(failure)
+    }
+}
+
+impl State {
+    pub(crate) fn new(topology: &Topology) -> Self {
+        static BUILTIN: LazyLock<Arc<Rules>> = LazyLock::new(|| Arc::new(Rules::from_compiled(spec::COMPILED)));
+        Self {
+            machine: Machine::new(topology),
+            rules: Arc::clone(&BUILTIN),
+            kernels: BTreeMap::new(),
+            statistics: Statistics::default(),
+            natives: Handles::new("native context", 2),
+            default_native: None,
+            contexts: Handles::new("context", 3),
+            queues: Handles::new("queue", 4),
+            events: Handles::new("event", 5),
+            storages: Handles::new("storage", 6),
+            buffers: Handles::new("buffer", 7),
+            images: Handles::new("image", 8),
+            mappings: BTreeMap::new(),
+        }
+    }
+
+    /// Judges a call, and gives the branch that the rules chose, if any.
+    fn admit<B: Branch, const N: usize, const L: usize>(&mut self, call: Call<'_, B, N, L>) -> Outcome<Option<B>> {
+        match judge(self, call) {
+            Verdict::Proceed => Ok(None),
+            Verdict::Branch(branch) => Ok(Some(branch)),
+            Verdict::Skip => Err(Stop::Skipped),
+            Verdict::Refuse(refusal) => Err(Stop::Refused(refusal)),
+        }
+    }
+
+    /// The caller's view of how a call ended.
+    fn conclude<T: Default>(&mut self, outcome: Outcome<T>) -> drygpu_spec::Result<T> {
+        let (code, message) = match outcome {
+            Ok(value) => return Ok(value),
+            Err(Stop::Skipped) => return Ok(T::default()),
+            Err(Stop::Refused(refusal)) => (self.code_for(refusal.cause), refusal.message),
+            Err(Stop::Failed(failure)) => self.explain(failure),
+        };
+        Err(Error::new(code, Layer::Mock, message))
+    }
+
+    fn code_for(&mut self, cause: Cause) -> Code {
+        if cause == Cause::Fault(spec::errors::DEVICE_LOST) {
+            // The code means that the loss is for good, and the fault does not say whose it is.
+            (0..self.machine.layout().devices.len()).for_each(|device| self.machine.lose_device(device));
+        }
+        match cause {
+            Cause::Rule(code) | Cause::Fault(code) | Cause::Undefined(Some(code)) => {
+                self.rules.vocabulary.error_name(code).and_then(Code::from_name).unwrap_or(Code::Unknown)
+            }
+            Cause::Undefined(None) => Code::Undefined,
+            Cause::Unmodelled => Code::UnsupportedFeature,
+        }
+    }
+
+    fn explain(&mut self, failure: Failure) -> (Code, String) {
+        let call = self.machine.journal.call;
+        let finding = match failure {
+            Failure::OutOfDeviceMemory => {
+                return (Code::OutOfDeviceMemory, format!("{} finds the device full", call.name));
+            }
+            Failure::OutOfHostMemory => return (Code::OutOfHostMemory, format!("{} finds the host full", call.name)),
+            Failure::Blocked(gate) => self.endless_wait(format!("{call},"), gate),
+            Failure::Unsound(reason) => {
+                Finding::new(FindingKind::UndefinedUse, format!("{call}, passed its rules, but {reason}"))
+            }
+        };
+        let message = finding.message.clone();
+        self.machine.journal.report(finding);
+        (Code::Undefined, message)
+    }
+
+    /// Runs what is queued, and reports what is left.
+    pub(crate) fn shut_down(&mut self) {
+        self.machine.drain();
+        let stuck = self.machine.stuck().into_iter();
+        let mut findings: Vec<Finding> =
+            stuck.map(|(queue, call, gate)| self.endless_wait(format!("{call} on {queue},"), gate)).collect();
+        findings.extend(self.machine.memory.addressed().into_iter().map(|id| self.machine.memory.leak(id)));
+        let tables = [
+            self.buffers.leaks(),
+            self.images.leaks(),
+            self.events.leaks(),
+            self.queues.leaks(),
+            self.contexts.leaks(),
+        ];
+        findings
+            .into_iter()
+            .chain(tables.into_iter().flatten())
+            .for_each(|finding| self.machine.journal.report(finding));
+    }
+}
+
+impl Face for State {
+    #[inline]
+    fn machine(&self) -> &Machine {
+        &self.machine
+    }
+
+    #[inline]
+    fn machine_mut(&mut self) -> &mut Machine {
+        &mut self.machine
+    }
+
+    #[inline]
+    fn rules(&self) -> &Arc<Rules> {
+        &self.rules
+    }
+
+    #[inline]
+    fn fact(&self, fact: u16, args: FactArgs) -> u64 {
+        self.answer(fact, args)
+    }
+
+    fn describe(&self, _kind: &str, handle: u64) -> Description {
+        (self.device(handle).map(Description::plain))
+            .or_else(|| self.natives.describe(handle))
+            .or_else(|| self.contexts.describe(handle))
+            .or_else(|| self.queues.describe(handle))
+            .or_else(|| self.events.describe(handle))
+            .or_else(|| self.buffers.describe(handle))
+            .or_else(|| self.images.describe(handle))
+            .unwrap_or_else(|| Description::plain(if handle == 0 { "null" } else { "an unknown handle" }))
+    }
+}
+
+/// Sizes and offsets in the machine's width.
+fn wide<const N: usize>(sizes: [usize; N]) -> [u64; N] {
+    sizes.map(|size| size as u64)
+}

@@ -1,0 +1,90 @@
+//! Copies and fills through pointers, and the host's own reads and writes.
+
+use drygpu_spec::{Ptr, Queue};
+
+use crate::adapter::spec::calls;
+use crate::adapter::{Outcome, State};
+use crate::machine::{Area, Failure, Region, Work};
+
+impl State {
+    #[inline]
+    pub(in crate::adapter) fn run_at(&self, ptr: Ptr, size: usize) -> Result<Region, Failure> {
+        self.machine.memory.region(ptr.raw(), Area::run(0, size as u64))
+    }
+
+    fn rows_at(&self, ptr: Ptr, pitch: usize, width: usize, height: usize) -> Result<Region, Failure> {
+        self.machine.memory.region(ptr.raw(), Area::rows(0, pitch as u64, width as u64, height as u64))
+    }
+
+    fn enqueue(&mut self, queue: Queue, work: Work) -> Outcome {
+        self.machine.submit(self.queue(queue)?.id, &[], work)?;
+        Ok(())
+    }
+
+    fn copy(&mut self, queue: Queue, dst: Region, src: Region) -> Outcome {
+        self.admit(calls::ranges(dst.overlaps(src)))?;
+        self.enqueue(queue, Work::Copy { dst, src })?;
+        self.count_transfer(src.block, dst.block);
+        Ok(())
+    }
+
+    pub(in crate::adapter) fn usm_copy(&mut self, queue: Queue, dst: Ptr, src: Ptr, size: usize) -> Outcome {
+        self.admit(calls::usm_copy(queue, dst, src, size))?;
+        self.copy(queue, self.run_at(dst, size)?, self.run_at(src, size)?)
+    }
+
+    #[allow(clippy::too_many_arguments)]
+    pub(in crate::adapter) fn usm_copy_2d(
+        &mut self,
+        queue: Queue,
+        dst: Ptr,
+        dst_pitch: usize,
+        src: Ptr,
+        src_pitch: usize,
+        width: usize,
+        height: usize,
+    ) -> Outcome {
+        self.admit(calls::usm_copy_2d(queue, dst, dst_pitch, src, src_pitch, width, height))?;
+        self.copy(queue, self.rows_at(dst, dst_pitch, width, height)?, self.rows_at(src, src_pitch, width, height)?)
+    }
+
+    pub(in crate::adapter) fn usm_fill(&mut self, queue: Queue, dst: Ptr, pattern: &[u8], size: usize) -> Outcome {
+        self.admit(calls::usm_fill(queue, dst, pattern.len(), size))?;
+        self.enqueue(queue, Work::Fill { dst: self.run_at(dst, size)?, pattern: pattern.into() })
+    }
+
+    pub(in crate::adapter) fn usm_fill_2d(
+        &mut self,
+        queue: Queue,
+        dst: Ptr,
+        pitch: usize,
+        pattern: &[u8],
+        width: usize,
+        height: usize,
+    ) -> Outcome {
+        self.admit(calls::usm_fill_2d(queue, dst, pitch, pattern.len(), width, height))?;
+        self.enqueue(queue, Work::Fill { dst: self.rows_at(dst, pitch, width, height)?, pattern: pattern.into() })
+    }
+
+    pub(in crate::adapter) fn usm_write(&mut self, queue: Queue, dst: Ptr, data: &[u8]) -> Outcome {
+        self.admit(calls::usm_write(queue, dst, data.len()))?;
+        self.enqueue(queue, Work::Upload { dst: self.run_at(dst, data.len())?, data: data.to_vec(), hidden: false })
+    }
+
+    pub(in crate::adapter) fn usm_read(&mut self, queue: Queue, src: Ptr, data: &mut [u8]) -> Outcome {
+        self.admit(calls::usm_read(queue, src, data.len()))?;
+        let (queue, src) = (self.queue(queue)?.id, self.run_at(src, data.len())?);
+        self.machine.wait(self.machine.tail(queue))?;
+        Ok(self.machine.read_now(Some(queue), src, data)?)
+    }
+
+    pub(in crate::adapter) fn host_write(&mut self, dst: Ptr, data: &[u8]) -> Outcome {
+        self.admit(calls::host_write(dst, data.len()))?;
+        Ok(self.machine.write_now(None, self.run_at(dst, data.len())?, data)?)
+    }
+
+    pub(in crate::adapter) fn host_read(&mut self, src: Ptr, data: &mut [u8]) -> Outcome {
+        self.admit(calls::host_read(src, data.len()))?;
+        Ok(self.machine.read_now(None, self.run_at(src, data.len())?, data)?)
+    }
+}

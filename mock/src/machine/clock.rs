@@ -1,0 +1,62 @@
+//! Vector clocks over queues: what is known to have happened before a command.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+/// A queue of the machine. Ids are never reused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct QueueId(pub(super) u64);
+
+/// The moment at which a queue has completed its first `count` commands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Point {
+    /// The queue.
+    pub queue: QueueId,
+    pub(super) count: u64,
+}
+
+/// The latest point of each other queue that comes before, sorted by queue.
+///
+/// Points that the host has waited for come before everything from then on, so they are left out.
+/// That keeps a clock as small as the work in flight.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Clock(Option<Arc<[Point]>>);
+
+impl Clock {
+    /// The clock of all `points` together.
+    pub(super) fn of(mut points: Vec<Point>) -> Self {
+        points.sort_unstable_by_key(|point| (point.queue, u64::MAX - point.count));
+        points.dedup_by_key(|point| point.queue);
+        Self(Some(points.into()))
+    }
+
+    pub(super) fn points(&self) -> &[Point] {
+        self.0.as_deref().unwrap_or_default()
+    }
+
+    /// How many commands of `queue` come before.
+    pub(super) fn count(&self, queue: QueueId) -> u64 {
+        let points = self.points();
+        points.binary_search_by_key(&queue, |point| point.queue).map_or(0, |at| points[at].count)
+    }
+}
+
+/// One queue's clock over time: each entry holds from its command on.
+#[derive(Debug, Default)]
+pub(super) struct Timeline(VecDeque<(u64, Clock)>);
+
+impl Timeline {
+    pub(super) fn at(&self, count: u64) -> Clock {
+        let later = self.0.partition_point(|(from, _)| *from <= count);
+        later.checked_sub(1).map(|at| self.0[at].1.clone()).unwrap_or_default()
+    }
+
+    pub(super) fn set_from(&mut self, count: u64, clock: Clock) {
+        self.0.push_back((count, clock));
+    }
+
+    /// Drops what the host has learnt by waiting for the first `count` commands.
+    pub(super) fn forget_until(&mut self, count: u64) {
+        while self.0.pop_front_if(|(from, _)| *from <= count).is_some() {}
+    }
+}

@@ -1,0 +1,84 @@
+//! Runs one command.
+
+use std::ops::Range;
+
+use drygpu_spec::FindingKind;
+
+use super::kernel::Launch;
+use super::queues::Command;
+use super::races::Actor;
+use super::store::POISON;
+use super::{Bound, Kernel, Machine, Point, QueueId, Region, Work};
+use crate::Finding;
+
+impl Machine {
+    /// Runs a queue's next command, for which all is ready.
+    pub(super) fn run_next(&mut self, id: QueueId) {
+        let queue = &mut self.queues[id];
+        let Some(Command { origin, work, .. }) = queue.pending.pop_front() else { return };
+        queue.run += 1;
+        let (point, actor) = (Point { queue: id, count: queue.run }, Actor { origin, queue: Some(queue.label) });
+        let accesses = work.accesses();
+        for access in accesses.iter().filter(|access| access.reads) {
+            if self.memory[access.region.block].end_watch(point, access.region.area) {
+                self.report_changed_source(actor, access.region);
+            }
+        }
+        match work {
+            Work::Nothing => {}
+            Work::Copy { dst, src } => {
+                let unwritten = self.memory.copy(dst, src);
+                self.report_unwritten(actor, src, unwritten);
+            }
+            Work::Move { dst, src } => _ = self.memory.copy(dst, src),
+            Work::Upload { dst, data, .. } => self.memory.scatter(dst, &data),
+            Work::Fill { dst, pattern } => self.memory.fill(dst, &pattern),
+            Work::Launch { kernel, items, args } => self.launch(actor, &kernel, items, &args),
+        }
+        accesses.iter().for_each(|access| self.memory.let_go(access.region.block));
+    }
+
+    fn launch(&mut self, actor: Actor, kernel: &Kernel, items: usize, args: &[Bound]) {
+        let mut launch = Launch { kernel, items, args: Vec::new() };
+        for (param, arg) in kernel.params().iter().zip(args) {
+            launch.args.push(match *arg {
+                Bound::Scalar(bits) => bits.to_ne_bytes().to_vec(),
+                Bound::Memory(region) => {
+                    let mut bytes = vec![POISON; region.area.size() as usize];
+                    if param.reads() {
+                        let unwritten = self.memory.gather(region, &mut bytes);
+                        self.report_unwritten(actor, region, unwritten);
+                    }
+                    bytes
+                }
+            });
+        }
+        kernel.run(&mut launch);
+        for ((param, arg), bytes) in kernel.params().iter().zip(args).zip(&launch.args) {
+            if let (true, Bound::Memory(region)) = (param.writes(), arg) {
+                self.memory.scatter(*region, bytes);
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn report_unwritten(&mut self, actor: Actor, region: Region, unwritten: Option<Range<u64>>) {
+        let Some(bytes) = unwritten.filter(|_| self.reports_uninitialized) else { return };
+        let block = &self.memory[self.ledger(region.block)];
+        // Where a write is merely late, the race is the cause, and it has been reported.
+        if block.history.has_raced {
+            return;
+        }
+        let message = format!("{actor} reads bytes {bytes:?} of {}, which nothing has written", block.label);
+        self.journal.report(Finding::new(FindingKind::UninitializedRead, message).with_notes([block.provenance()]));
+    }
+
+    #[cold]
+    fn report_changed_source(&mut self, actor: Actor, region: Region) {
+        let block = &self.memory[region.block];
+        let message =
+            format!("{actor} reads bytes {} of {}, which the host changed after the call", region.area, block.label);
+        let advice = "note: wait for the command before writing its source".to_owned();
+        self.journal.report(Finding::new(FindingKind::SourceChanged, message).with_notes([block.provenance(), advice]));
+    }
+}

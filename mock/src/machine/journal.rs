@@ -1,0 +1,125 @@
+//! What the machine has to say: the call in progress, findings and the trace.
+
+use std::collections::BTreeMap;
+use std::mem;
+
+use drygpu_spec::FindingKind;
+
+use super::Origin;
+use crate::Finding;
+
+/// A bug in a loop would otherwise fill memory with the same message.
+const MAX_PER_KIND: u64 = 100;
+
+/// The record of one run.
+#[derive(Debug, Default)]
+pub struct Journal {
+    /// The call in progress.
+    pub call: Origin,
+    /// The rule that decided it, as indices of a call and of one of its rules.
+    pub rule: Option<(usize, usize)>,
+    findings: Vec<Finding>,
+    counts: BTreeMap<FindingKind, u64>,
+    allowed: Vec<FindingKind>,
+    trace: Option<Trace>,
+}
+
+#[derive(Debug, Default)]
+struct Trace {
+    text: String,
+    rules: Vec<(usize, usize)>,
+}
+
+impl Journal {
+    /// Starts the next call.
+    #[inline]
+    pub fn begin(&mut self, name: &'static str) {
+        self.call = Origin { number: self.call.number + 1, name };
+        self.rule = None;
+    }
+
+    /// Drops findings of this kind from now on.
+    pub fn allow(&mut self, kind: FindingKind) {
+        self.allowed.push(kind);
+    }
+
+    /// Records a finding.
+    pub fn report(&mut self, mut finding: Finding) {
+        if self.allowed.contains(&finding.kind) {
+            return;
+        }
+        self.effect(|| format!("finding: {}", finding.kind));
+        let count = self.counts.entry(finding.kind).or_default();
+        *count += 1;
+        if *count == MAX_PER_KIND {
+            finding.notes.push(format!("note: that makes {MAX_PER_KIND} of this kind, so later ones are not shown"));
+        }
+        if *count <= MAX_PER_KIND {
+            self.findings.push(finding);
+        }
+    }
+
+    /// Whether there are findings to take.
+    #[inline]
+    pub fn has_findings(&self) -> bool {
+        !self.findings.is_empty()
+    }
+
+    /// The findings since they were last taken.
+    pub fn take_findings(&mut self) -> Vec<Finding> {
+        mem::take(&mut self.findings)
+    }
+
+    /// Starts the count towards the limit on findings of one kind afresh.
+    pub fn reset_limit(&mut self) {
+        self.counts.clear();
+    }
+
+    /// Turns the trace on.
+    pub fn start_trace(&mut self) {
+        self.trace.get_or_insert_default();
+    }
+
+    /// Whether the trace is on.
+    #[inline]
+    pub fn is_tracing(&self) -> bool {
+        self.trace.is_some()
+    }
+
+    /// The trace so far: a line for each call, and an indented one for each thing that it caused.
+    pub fn trace(&self) -> &str {
+        self.trace.as_ref().map_or("", |trace| &trace.text)
+    }
+
+    /// Takes the trace so far, for a caller that streams it.
+    pub fn take_trace(&mut self) -> String {
+        self.trace.as_mut().map(|trace| mem::take(&mut trace.text)).unwrap_or_default()
+    }
+
+    /// The rules that have decided a call since the trace was turned on, each once.
+    pub fn rules_matched(&self) -> &[(usize, usize)] {
+        self.trace.as_ref().map_or(&[], |trace| &trace.rules)
+    }
+
+    pub(crate) fn matched(&mut self, rule: (usize, usize)) {
+        self.rule = Some(rule);
+        if let Some(trace) = self.trace.as_mut().filter(|trace| !trace.rules.contains(&rule)) {
+            trace.rules.push(rule);
+        }
+    }
+
+    /// Adds a line for a call.
+    pub fn line(&mut self, line: &str) {
+        if let Some(trace) = &mut self.trace {
+            trace.text.extend([line, "\n"]);
+        }
+    }
+
+    /// Adds a line for something that the call in progress causes.
+    #[inline]
+    pub fn effect(&mut self, line: impl FnOnce() -> String) {
+        if let Some(trace) = &mut self.trace {
+            trace.text.extend(["  ", &line(), "\n"]);
+        }
+    }
+}

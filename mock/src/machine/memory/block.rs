@@ -1,0 +1,147 @@
+//! One allocation or registration.
+
+use std::ops::Deref;
+
+use drygpu_spec::HostPages;
+
+use crate::machine::history::History;
+use crate::machine::store::Store;
+use crate::machine::{Area, Label, Origin, Point};
+
+/// A block, until it is freed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BlockId(pub(super) u32);
+
+/// Where a block's bytes are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// In a sparse store, behind addresses that the host cannot touch.
+    Device,
+    /// In pages of the machine's.
+    Host,
+    /// In pages of the machine's, on behalf of a device.
+    Shared,
+    /// In pages of the caller's.
+    Registered,
+}
+
+/// What to allocate.
+#[derive(Clone, Copy, Debug)]
+pub struct Request {
+    /// Where its bytes are.
+    pub kind: Kind,
+    /// Its root device. Device memory with none takes no room, and serves as a ledger.
+    pub device: Option<usize>,
+    /// Its size.
+    pub size: u64,
+    /// Zero or a power of two.
+    pub align: u64,
+    /// False for device memory that no pointer reaches, such as an image.
+    pub addressed: bool,
+    /// Its name, if not `allocation N`.
+    pub label: Option<Label>,
+    /// The block whose accesses it shares, if it is one of several copies of the same bytes.
+    pub ledger: Option<BlockId>,
+    /// For the API to use: the context that it belongs to.
+    pub owner: u64,
+    /// For the API to use.
+    pub flags: u64,
+}
+
+impl Request {
+    /// A plain allocation with an address.
+    pub fn new(kind: Kind, device: Option<usize>, size: u64) -> Self {
+        Self { kind, device, size, align: 0, addressed: true, label: None, ledger: None, owner: 0, flags: 0 }
+    }
+}
+
+/// What a block is, which never changes and is remembered after it is freed.
+#[derive(Clone, Copy, Debug)]
+pub struct Identity {
+    /// Its name.
+    pub label: Label,
+    /// Where its bytes are.
+    pub kind: Kind,
+    /// Its first address, or zero if it has none.
+    pub base: u64,
+    /// Its size.
+    pub size: u64,
+    /// Its root device.
+    pub device: Option<usize>,
+    /// The call that made it.
+    pub made: Origin,
+}
+
+impl Identity {
+    /// One past its last address.
+    #[inline]
+    pub fn end(&self) -> u64 {
+        self.base + self.size
+    }
+
+    pub(super) fn contents(&self) -> String {
+        match (self.kind, self.device) {
+            (Kind::Device, Some(device)) => format!("{} bytes on device {device}", self.size),
+            (Kind::Device, None) => format!("{} bytes", self.size),
+            (Kind::Shared, _) => format!("{} bytes of shared memory", self.size),
+            (Kind::Host | Kind::Registered, _) => format!("{} bytes of host memory", self.size),
+        }
+    }
+
+    /// A note that says what it is and where it came from.
+    pub fn provenance(&self) -> String {
+        format!("{}: {}, from {}", self.label, self.contents(), self.made)
+    }
+}
+
+#[derive(Debug)]
+pub(super) enum Backing {
+    Store(Store),
+    /// The bytes are at the block's own address. A registration keeps its pages here.
+    Host(Option<HostPages>),
+}
+
+/// Host bytes that a queued command will read, and what they were when it was queued.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::machine) struct Watch {
+    pub reader: Point,
+    pub area: Area,
+    pub digest: u64,
+}
+
+/// One allocation or registration.
+#[derive(Debug)]
+pub struct Block {
+    identity: Identity,
+    /// As requested.
+    pub owner: u64,
+    /// As requested.
+    pub flags: u64,
+    pub(super) backing: Backing,
+    /// One until it is freed, one for each queued use, and one for each block whose ledger it is.
+    pub(in crate::machine) holders: u32,
+    pub(in crate::machine) ledger: Option<BlockId>,
+    pub(in crate::machine) history: History,
+    pub(in crate::machine) watches: Vec<Watch>,
+}
+
+impl Block {
+    pub(super) fn new(identity: Identity, request: &Request, backing: Backing) -> Self {
+        let Request { owner, flags, ledger, .. } = *request;
+        Self { identity, owner, flags, backing, holders: 1, ledger, history: History::default(), watches: Vec::new() }
+    }
+
+    /// False for registered pages that the host cannot write.
+    pub fn is_writable(&self) -> bool {
+        !matches!(&self.backing, Backing::Host(Some(pages)) if !pages.is_writable())
+    }
+}
+
+impl Deref for Block {
+    type Target = Identity;
+
+    #[inline]
+    fn deref(&self) -> &Identity {
+        &self.identity
+    }
+}

@@ -1,0 +1,137 @@
+//! Moves bytes, with no regard to order. Every region here has passed [`Memory::checked`], and
+//! every one that is written is writable.
+#![allow(unsafe_code)]
+
+use std::hash::Hasher;
+use std::ops::Range;
+use std::{mem, ptr, slice};
+
+use rustc_hash::FxHasher;
+
+use super::block::{Backing, Watch};
+use super::{Block, Memory};
+use crate::machine::store::tile;
+use crate::machine::{Area, Point, Region};
+
+/// The first run of bytes that a read met and nothing had written.
+type Unwritten = Option<Range<u64>>;
+
+fn length(range: &Range<u64>) -> usize {
+    (range.end - range.start) as usize
+}
+
+impl Block {
+    fn read(&self, offset: u64, out: &mut [u8]) -> Unwritten {
+        if let Backing::Store(store) = &self.backing {
+            return store.read(offset, out);
+        }
+        // SAFETY: the range is inside the block, whose pages stay mapped while it has this backing.
+        unsafe { ptr::copy((self.base + offset) as *const u8, out.as_mut_ptr(), out.len()) };
+        None
+    }
+
+    /// The bytes of `range`, for the caller to overwrite at once.
+    fn overwrite(&mut self, range: Range<u64>) -> &mut [u8] {
+        let address = self.base + range.start;
+        match &mut self.backing {
+            Backing::Store(store) => store.overwrite(range),
+            // SAFETY: as in `read`; the pages are writable, and no reference of the caller's is in use.
+            Backing::Host(_) => unsafe { slice::from_raw_parts_mut(address as *mut u8, length(&range)) },
+        }
+    }
+
+    /// Stops watching what the machine itself is about to change.
+    fn unwatch(&mut self, area: Area) {
+        self.watches.retain(|watch| !watch.area.overlaps(area));
+    }
+
+    fn digest(&self, area: Area) -> u64 {
+        let mut hasher = FxHasher::default();
+        for run in area.runs() {
+            // SAFETY: only a block with host backing is watched, so this is as in `read`.
+            hasher.write(unsafe { slice::from_raw_parts((self.base + run.start) as *const u8, length(&run)) });
+        }
+        hasher.finish()
+    }
+
+    /// Remembers what `area` holds now, if the host can change it unseen.
+    pub(in crate::machine) fn watch(&mut self, reader: Point, area: Area) {
+        if let Backing::Host(_) = self.backing {
+            self.watches.push(Watch { reader, area, digest: self.digest(area) });
+        }
+    }
+
+    /// Ends `reader`'s watch of `area`, and says whether the bytes changed during it.
+    pub(in crate::machine) fn end_watch(&mut self, reader: Point, area: Area) -> bool {
+        let found = self.watches.iter().position(|watch| watch.reader == reader && watch.area == area);
+        found.is_some_and(|at| self.watches.remove(at).digest != self.digest(area))
+    }
+}
+
+impl Memory {
+    /// Copies a region's bytes to `out`, which has exactly as many.
+    pub(in crate::machine) fn gather(&self, from: Region, mut out: &mut [u8]) -> Unwritten {
+        from.area.runs().fold(None, |unwritten, run| {
+            let part = out.split_off_mut(..length(&run)).expect("the sizes were compared");
+            let found = self[from.block].read(run.start, part);
+            unwritten.or(found)
+        })
+    }
+
+    /// Copies `data` to a region that has exactly as many bytes.
+    pub(in crate::machine) fn scatter(&mut self, to: Region, mut data: &[u8]) {
+        let block = &mut self[to.block];
+        block.unwatch(to.area);
+        for run in to.area.runs() {
+            let part = data.split_off(..length(&run)).expect("the sizes were compared");
+            block.overwrite(run).copy_from_slice(part);
+        }
+    }
+
+    /// Repeats `pattern`, running on from row to row.
+    pub(in crate::machine) fn fill(&mut self, to: Region, pattern: &[u8]) {
+        let (block, mut phase) = (&mut self[to.block], 0);
+        block.unwatch(to.area);
+        for run in to.area.runs() {
+            let size = run.end - run.start;
+            match &mut block.backing {
+                Backing::Store(store) => store.fill(run, pattern, phase),
+                Backing::Host(_) => tile(block.overwrite(run), pattern, phase),
+            }
+            phase += size;
+        }
+    }
+
+    /// Copies between regions of one extent, and gives the first unwritten bytes that reach the host.
+    pub(in crate::machine) fn copy(&mut self, to: Region, from: Region) -> Unwritten {
+        self[to.block].unwatch(to.area);
+        let mut copy = |(into, run): (Range<u64>, Range<u64>)| self.copy_run(to, into, from, run);
+        if to.area.is_dense() && from.area.is_dense() {
+            return to.area.runs().zip(from.area.runs()).next().and_then(copy);
+        }
+        to.area.each_row().zip(from.area.each_row()).fold(None, |unwritten, rows| unwritten.or(copy(rows)))
+    }
+
+    fn copy_run(&mut self, to: Region, into: Range<u64>, from: Region, run: Range<u64>) -> Unwritten {
+        let (target, source) = (self[to.block].base + into.start, self[from.block].base + run.start);
+        let Backing::Store(store) = &mut self[to.block].backing else {
+            if let Backing::Host(_) = self[from.block].backing {
+                // SAFETY: both ranges are inside mapped blocks, the target is writable, and `copy` allows overlap.
+                unsafe { ptr::copy(source as *const u8, target as *mut u8, length(&run)) };
+                return None;
+            }
+            // SAFETY: as in `Block::overwrite`. The source is a store, so it is other memory.
+            let out = unsafe { slice::from_raw_parts_mut(target as *mut u8, length(&into)) };
+            return self[from.block].read(run.start, out);
+        };
+        // The target's store is taken out for the moment, so that the source can be borrowed beside it.
+        let mut store = mem::take(store);
+        match &self[from.block].backing {
+            _ if to.block == from.block => store.copy_within(into.start, run),
+            Backing::Store(source) => store.copy_from(into.start, source, run),
+            Backing::Host(_) => _ = self[from.block].read(run.start, store.overwrite(into)),
+        }
+        self[to.block].backing = Backing::Store(store);
+        None
+    }
+}

@@ -1,0 +1,281 @@
+//! The machine's allocations: making them, finding them by address, and freeing them.
+
+mod block;
+mod bytes;
+mod describe;
+
+use std::cell::Cell;
+use std::collections::{BTreeMap, VecDeque};
+use std::ops::{Index, IndexMut};
+
+use block::Backing;
+pub use block::{Block, BlockId, Identity, Kind, Request};
+use drygpu_spec::HostPages;
+
+use super::address_space::AddressSpace;
+use super::handles::REMEMBERED;
+use super::store::Store;
+use super::{Area, Failure, Label, Machine, Origin, Region};
+use crate::topology::Layout;
+
+/// Every block, and how much room is left.
+#[derive(Debug)]
+pub struct Memory {
+    blocks: Vec<Option<Block>>,
+    vacant: Vec<BlockId>,
+    by_address: BTreeMap<u64, BlockId>,
+    /// Start, end and id of the last two blocks found. The rules ask about one pointer many times.
+    recent: Cell<[(u64, u64, BlockId); 2]>,
+    device_space: AddressSpace,
+    host_space: AddressSpace,
+    device_room: Vec<u64>,
+    host_room: u64,
+    issued: u64,
+    /// The latest blocks that were freed, and by which call.
+    freed: VecDeque<(Identity, Origin)>,
+}
+
+const NOTHING: (u64, u64, BlockId) = (0, 0, BlockId(0));
+
+impl Memory {
+    pub(super) fn new(layout: &Layout) -> Self {
+        Self {
+            blocks: Vec::new(),
+            vacant: Vec::new(),
+            by_address: BTreeMap::new(),
+            recent: Cell::new([NOTHING; 2]),
+            device_space: AddressSpace::for_devices(),
+            host_space: AddressSpace::for_host(),
+            device_room: layout.devices.iter().map(|gpu| gpu.memory).collect(),
+            host_room: layout.host_memory,
+            issued: 0,
+            freed: VecDeque::new(),
+        }
+    }
+
+    /// The live block that holds `address`.
+    #[inline]
+    pub fn find(&self, address: u64) -> Option<BlockId> {
+        let recent = self.recent.get();
+        if let Some(&(.., id)) = recent.iter().find(|(start, end, _)| (*start..*end).contains(&address)) {
+            return Some(id);
+        }
+        let (&start, &id) = self.by_address.range(..=address).next_back()?;
+        let end = self[id].end();
+        (address < end).then(|| {
+            self.recent.set([(start, end, id), recent[0]]);
+            id
+        })
+    }
+
+    /// The live block that holds `address`.
+    #[inline]
+    pub fn at(&self, address: u64) -> Option<&Block> {
+        self.find(address).map(|id| &self[id])
+    }
+
+    /// The bytes that `area` covers when its offsets count from `address`.
+    #[inline]
+    pub fn region(&self, address: u64, area: Area) -> Result<Region, Failure> {
+        let block = self.find(address).ok_or(Failure::Unsound("a pointer is in no allocation"))?;
+        self.checked(Region { block, area: area.shifted(address - self[block].base) })
+    }
+
+    #[inline]
+    pub(super) fn checked(&self, region: Region) -> Result<Region, Failure> {
+        let fits = region.area.fits(self[region.block].size);
+        if fits { Ok(region) } else { Err(Failure::Unsound("a range does not fit its allocation")) }
+    }
+
+    /// The lowest live block that has a byte in the range.
+    pub fn first_overlap(&self, address: u64, size: u64) -> Option<&Block> {
+        let later = || self.by_address.range(address..address.saturating_add(size)).next().map(|(_, &id)| &self[id]);
+        self.at(address).filter(|_| size > 0).or_else(later)
+    }
+
+    /// Whether the range has an address that the machine has set aside for its own allocations.
+    pub fn is_reserved(&self, address: u64, size: u64) -> bool {
+        [&self.device_space, &self.host_space].iter().any(|space| space.overlaps(address, address.saturating_add(size)))
+    }
+
+    /// Whether `address` was in an allocation that has been freed.
+    #[inline]
+    pub fn was_freed(&self, address: u64) -> bool {
+        self.find(address).is_none() && self.was_issued(address)
+    }
+
+    #[cold]
+    fn was_issued(&self, address: u64) -> bool {
+        let Some(space) = [&self.device_space, &self.host_space].into_iter().find(|space| space.has_issued(address))
+        else {
+            return false;
+        };
+        let in_gap =
+            |block: &Identity| space.footprint(block.size).is_some_and(|size| address.wrapping_sub(block.base) < size);
+        let below = self.by_address.range(..=address).next_back().map(|(_, &id)| &*self[id]);
+        let forgotten =
+            || self.freed.len() == REMEMBERED && !below.into_iter().chain(self.freed.iter().map(|f| &f.0)).any(in_gap);
+        self.tombstone(address).is_some() || forgotten()
+    }
+
+    fn tombstone(&self, address: u64) -> Option<&(Identity, Origin)> {
+        self.freed.iter().rev().find(|(block, _)| (block.base..block.end()).contains(&address))
+    }
+
+    /// The live blocks that have an address, oldest first.
+    pub fn addressed(&self) -> Vec<BlockId> {
+        let mut ids: Vec<BlockId> = self.by_address.values().copied().collect();
+        ids.sort_unstable_by_key(|&id| self[id].label.1);
+        ids
+    }
+
+    /// Free bytes of a device, or of the host for `None`.
+    pub fn room(&self, device: Option<usize>) -> u64 {
+        device.map_or(self.host_room, |device| self.device_room.get(device).copied().unwrap_or(0))
+    }
+
+    /// Leaves each device at most `bytes` free, as if other programs had the rest.
+    pub fn limit_devices(&mut self, bytes: u64) {
+        self.device_room.iter_mut().for_each(|room| *room = bytes.min(*room));
+    }
+
+    fn account(&mut self, kind: Kind, device: Option<usize>) -> Option<&mut u64> {
+        match kind {
+            Kind::Device => self.device_room.get_mut(device?),
+            Kind::Host | Kind::Shared => Some(&mut self.host_room),
+            Kind::Registered => None,
+        }
+    }
+
+    fn add(&mut self, request: Request, base: u64, backing: Backing, made: Origin) -> BlockId {
+        let Request { kind, device, size, label, .. } = request;
+        if let Some(room) = self.account(kind, device) {
+            *room -= size;
+        }
+        self.issued += u64::from(label.is_none());
+        let label =
+            label.unwrap_or(Label(if kind == Kind::Registered { "registration" } else { "allocation" }, self.issued));
+        let block = Block::new(Identity { label, kind, base, size, device, made }, &request, backing);
+        let id = self.vacant.pop().unwrap_or_else(|| {
+            self.blocks.push(None);
+            BlockId(self.blocks.len() as u32 - 1)
+        });
+        self.blocks[id.0 as usize] = Some(block);
+        if base != 0 {
+            self.by_address.insert(base, id);
+            self.recent.set([(base, base + size, id), self.recent.get()[0]]);
+        }
+        if let Some(ledger) = request.ledger {
+            self.hold(ledger);
+        }
+        id
+    }
+
+    /// Keeps a block's bytes until [`let_go`](Self::let_go), even if it is freed.
+    #[inline]
+    pub(super) fn hold(&mut self, id: BlockId) {
+        self[id].holders += 1;
+    }
+
+    #[inline]
+    pub(super) fn let_go(&mut self, id: BlockId) {
+        self[id].holders -= 1;
+        if self[id].holders == 0 {
+            self.destroy(id);
+        }
+    }
+
+    fn destroy(&mut self, id: BlockId) {
+        let Some(block) = self.blocks[id.0 as usize].take() else { return };
+        self.vacant.push(id);
+        match block.kind {
+            Kind::Device if block.base != 0 => self.device_space.release(block.base, block.size),
+            Kind::Host | Kind::Shared => self.host_space.release(block.base, block.size),
+            Kind::Device | Kind::Registered => {}
+        }
+        if let Some(ledger) = block.ledger {
+            self.let_go(ledger);
+        }
+    }
+}
+
+impl Machine {
+    /// Makes a block of device, host or shared memory.
+    pub fn allocate(&mut self, request: Request) -> Result<BlockId, Failure> {
+        let (memory, Request { kind, device, size, align, .. }) = (&mut self.memory, request);
+        let full = if kind == Kind::Device { Failure::OutOfDeviceMemory } else { Failure::OutOfHostMemory };
+        if size == 0 || kind == Kind::Registered {
+            return Err(Failure::Unsound("an allocation is empty"));
+        } else if memory.account(kind, device).is_some_and(|room| size > *room) {
+            return Err(full);
+        }
+        let (base, backing) = match kind {
+            Kind::Device if !request.addressed => (0, Backing::Store(Store::new(size))),
+            Kind::Device => (memory.device_space.reserve(size, align).ok_or(full)?, Backing::Store(Store::new(size))),
+            _ => (memory.host_space.reserve(size, align).ok_or(full)?, Backing::Host(None)),
+        };
+        let id = memory.add(request, base, backing, self.journal.call);
+        if device.is_some() || kind != Kind::Device {
+            self.journal.effect(|| format!("allocate {}: {}", memory[id].label, memory[id].contents()));
+        }
+        Ok(id)
+    }
+
+    /// Makes a block of the caller's own pages.
+    pub fn register(&mut self, pages: HostPages, owner: u64, flags: u64) -> Result<BlockId, Failure> {
+        let (base, size) = (pages.ptr().raw(), pages.size() as u64);
+        let taken = self.memory.first_overlap(base, size).is_some() || self.memory.is_reserved(base, size);
+        if base == 0 || size == 0 || base.checked_add(size).is_none() || taken {
+            return Err(Failure::Unsound("a range to register is null, empty, wraps around or is already known"));
+        }
+        let request = Request { owner, flags, ..Request::new(Kind::Registered, None, size) };
+        let id = self.memory.add(request, base, Backing::Host(Some(pages)), self.journal.call);
+        self.journal.effect(|| format!("pin {}: {size} bytes", self.memory[id].label));
+        Ok(id)
+    }
+
+    /// Frees or unregisters a block. Work that is already queued can still use its bytes.
+    pub fn free(&mut self, id: BlockId) {
+        let identity = *self.memory[id];
+        if identity.kind == Kind::Registered {
+            // The caller may unmap the pages next, so what can run does, and the rest is cut off from them.
+            self.run_users(id);
+            self.memory[id].backing = Backing::Store(Store::new(identity.size));
+            self.memory[id].watches.clear();
+            self.journal.effect(|| format!("unpin {}", identity.label));
+        } else if identity.device.is_some() || identity.kind != Kind::Device {
+            self.journal.effect(|| format!("free {}: {}", identity.label, identity.contents()));
+        }
+        let memory = &mut self.memory;
+        if let Some(room) = memory.account(identity.kind, identity.device) {
+            *room += identity.size;
+        }
+        if identity.base != 0 {
+            memory.by_address.remove(&identity.base);
+            memory.recent.set(memory.recent.get().map(|entry| if entry.2 == id { NOTHING } else { entry }));
+        }
+        if identity.base != 0 && identity.kind != Kind::Registered {
+            if memory.freed.len() == REMEMBERED {
+                memory.freed.pop_front();
+            }
+            memory.freed.push_back((identity, self.journal.call));
+        }
+        memory.let_go(id);
+    }
+}
+
+impl Index<BlockId> for Memory {
+    type Output = Block;
+
+    #[inline]
+    fn index(&self, id: BlockId) -> &Block {
+        self.blocks[id.0 as usize].as_ref().expect("an id is dropped when its block is freed")
+    }
+}
+
+impl IndexMut<BlockId> for Memory {
+    #[inline]
+    fn index_mut(&mut self, id: BlockId) -> &mut Block {
+        self.blocks[id.0 as usize].as_mut().expect("an id is dropped when its block is freed")
+    }
+}

@@ -1,0 +1,113 @@
+//! The simulated machine under every API: memory, queues, peers, faults and findings.
+//!
+//! It is a plain state machine with no globals, threads or clock. It validates nothing on behalf
+//! of an API, which is the rules' job; it only refuses what it cannot carry out safely.
+
+mod address_space;
+mod area;
+mod clock;
+mod execute;
+mod faults;
+mod handles;
+mod history;
+mod host_access;
+mod journal;
+mod kernel;
+mod memory;
+mod peers;
+mod queues;
+mod races;
+mod schedule;
+mod store;
+mod work;
+
+pub use area::{Area, Region};
+pub use clock::{Point, QueueId};
+use drygpu_spec::Connection;
+pub use faults::{Fault, Faults};
+pub use handles::{Description, Handles, Label, Origin};
+pub use journal::Journal;
+pub use kernel::{Kernel, Launch};
+pub use memory::{Block, BlockId, Identity, Kind, Memory, Request};
+pub use peers::Peers;
+pub use queues::{After, Gate};
+pub use schedule::Schedule;
+pub use work::{Bound, Work};
+
+use crate::Topology;
+use crate::topology::Layout;
+
+/// Why the machine did not carry something out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Failure {
+    /// A device's memory is full.
+    OutOfDeviceMemory,
+    /// The host's memory or address space is full.
+    OutOfHostMemory,
+    /// The wait depends on a gate that is closed, or on itself.
+    Blocked(Option<Gate>),
+    /// The rules let through something that makes no sense, for this reason.
+    Unsound(&'static str),
+}
+
+/// One simulated host with its devices.
+#[derive(Debug)]
+pub struct Machine {
+    topology: Topology,
+    /// Allocations and their bytes.
+    pub memory: Memory,
+    /// Which devices have enabled access to which.
+    pub peers: Peers,
+    /// The call in progress, findings and the trace.
+    pub journal: Journal,
+    /// Faults that are waiting for their call.
+    pub faults: Faults,
+    queues: queues::Queues,
+    scheduler: schedule::Scheduler,
+    lost: Vec<bool>,
+    /// Whether reading bytes that nothing wrote is a finding. It cannot be once a kernel is skipped.
+    pub reports_uninitialized: bool,
+}
+
+impl Machine {
+    /// An idle machine with nothing allocated.
+    pub fn new(topology: &Topology) -> Self {
+        Self {
+            topology: topology.clone(),
+            memory: Memory::new(topology.layout()),
+            peers: Peers::default(),
+            journal: Journal::default(),
+            faults: Faults::default(),
+            queues: queues::Queues::default(),
+            scheduler: schedule::Scheduler::new(Schedule::Late),
+            lost: vec![false; topology.device_count()],
+            reports_uninitialized: true,
+        }
+    }
+
+    /// What the machine is made of.
+    pub fn layout(&self) -> &Layout {
+        self.topology.layout()
+    }
+
+    /// Whether `device` is lost.
+    pub fn is_lost(&self, device: usize) -> bool {
+        self.lost.get(device) == Some(&true)
+    }
+
+    /// Loses `device` for good. The work queued for it never runs.
+    pub fn lose_device(&mut self, device: usize) {
+        if self.lost.get_mut(device).is_some_and(|lost| !std::mem::replace(lost, true)) {
+            self.journal.effect(|| format!("lose device {device}"));
+            for queue in self.queues.of_device(device) {
+                self.abandon_queue(queue);
+            }
+        }
+    }
+
+    /// The way that a copy between two blocks takes, or `None` unless both are device memory.
+    pub fn route(&self, src: BlockId, dst: BlockId) -> Option<Connection> {
+        let device = |id| Some(&self.memory[id]).filter(|block| block.kind == Kind::Device)?.device;
+        Some(self.layout().connection(device(src)?, device(dst)?))
+    }
+}

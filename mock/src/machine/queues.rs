@@ -1,0 +1,315 @@
+//! Queues of commands, and the order among them.
+//!
+//! A command is *submitted*, then *placed* once everything that it waits for has been, then *run*
+//! when the schedule says, and at last *awaited* when the host learns that it is complete. Placing
+//! fixes its clock and checks it for races; unless a gate holds it back, that happens at once.
+
+use std::collections::VecDeque;
+use std::ops::{Index, IndexMut};
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::clock::{Clock, Timeline};
+use super::{Failure, Label, Machine, Origin, Point, QueueId, Work};
+
+/// Something that commands wait for before it is known what will complete it, such as a signal
+/// from the host. The API picks the number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Gate(pub u64);
+
+/// What a command waits for, besides the earlier commands of its queue.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum After {
+    /// A point, because the program asked for that.
+    Point(Point),
+    /// A point, for the API's own purposes. The program cannot count on it, so it hides no race.
+    Behind(Point),
+    /// A gate that has not been opened yet.
+    Gate(Gate),
+}
+
+impl After {
+    pub(super) fn point(self) -> Option<Point> {
+        match self {
+            Self::Point(point) | Self::Behind(point) => Some(point),
+            Self::Gate(_) => None,
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Command {
+    pub origin: Origin,
+    pub after: SmallVec<[After; 1]>,
+    pub work: Work,
+}
+
+#[derive(Debug)]
+pub(super) struct Queue {
+    pub label: Label,
+    pub device: usize,
+    /// The commands that have not run.
+    pub pending: VecDeque<Command>,
+    pub placed: u64,
+    pub run: u64,
+    pub awaited: u64,
+    /// The furthest point that a query has found incomplete.
+    pub polled: u64,
+    pub timeline: Timeline,
+    /// A likely cause, to add to the next race that involves this queue.
+    hint: Option<String>,
+    released: bool,
+}
+
+impl Queue {
+    pub(super) fn submitted(&self) -> u64 {
+        self.run + self.pending.len() as u64
+    }
+
+    fn first_unplaced(&self) -> Option<&Command> {
+        self.pending.get((self.placed - self.run) as usize)
+    }
+}
+
+/// The queues that are alive or have work that the host has not waited for.
+#[derive(Debug, Default)]
+pub(super) struct Queues {
+    all: FxHashMap<QueueId, Queue>,
+    issued: u64,
+    unplaced: usize,
+}
+
+impl Queues {
+    pub(super) fn get(&self, id: QueueId) -> Option<&Queue> {
+        self.all.get(&id)
+    }
+
+    pub(super) fn ids(&self) -> Vec<QueueId> {
+        let mut ids: Vec<QueueId> = self.all.keys().copied().collect();
+        ids.sort_unstable();
+        ids
+    }
+
+    pub(super) fn of_device(&self, device: usize) -> Vec<QueueId> {
+        self.ids().into_iter().filter(|&id| self[id].device == device).collect()
+    }
+
+    /// How many commands of a queue the host has waited for. One that is gone has no others.
+    #[inline]
+    pub(super) fn awaited(&self, id: QueueId) -> u64 {
+        self.get(id).map_or(u64::MAX, |queue| queue.awaited)
+    }
+
+    #[inline]
+    pub(super) fn is_awaited(&self, point: Point) -> bool {
+        point.count <= self.awaited(point.queue)
+    }
+
+    pub(super) fn is_placed(&self, point: Point) -> bool {
+        self.get(point.queue).is_none_or(|queue| point.count <= queue.placed)
+    }
+
+    pub(super) fn has_run(&self, point: Point) -> bool {
+        self.get(point.queue).is_none_or(|queue| point.count <= queue.run)
+    }
+
+    pub(super) fn take_hint(&mut self, id: QueueId) -> Option<String> {
+        self.all.get_mut(&id)?.hint.take()
+    }
+
+    fn can_place(&self, command: &Command) -> bool {
+        command.after.iter().all(|after| after.point().is_some_and(|point| self.is_placed(point)))
+    }
+
+    /// The clock of a queue's command number `count`, which waits for `after`.
+    fn advance_clock(&mut self, id: QueueId, count: u64, after: &[After]) -> Clock {
+        let (current, mut points) = (self[id].timeline.at(count), Vec::new());
+        for after in after {
+            let After::Point(point) = *after else { continue };
+            if point.queue != id && !self.is_awaited(point) && current.count(point.queue) < point.count {
+                points.push(point);
+                points.extend(self[point.queue].timeline.at(point.count).points());
+            }
+        }
+        if points.is_empty() {
+            return current;
+        }
+        points.extend(current.points());
+        points.retain(|&point| point.queue != id && !self.is_awaited(point));
+        let clock = Clock::of(points);
+        self[id].timeline.set_from(count, clock.clone());
+        clock
+    }
+
+    /// Records that the host knows `point`, and so all that comes before it, to be complete.
+    pub(super) fn learn(&mut self, point: Point) {
+        let Some(queue) = self.get(point.queue) else { return };
+        let clock = queue.timeline.at(point.count);
+        for point in clock.points().iter().chain([&point]) {
+            if let Some(queue) = self.all.get_mut(&point.queue) {
+                queue.awaited = queue.awaited.max(point.count);
+                queue.timeline.forget_until(queue.awaited);
+                if queue.released && queue.awaited == queue.submitted() {
+                    self.all.remove(&point.queue);
+                }
+            }
+        }
+    }
+
+    /// The closed gate that keeps `point` from being placed, or `None` if it waits for itself.
+    pub(super) fn obstacle(&self, mut point: Point) -> Option<Gate> {
+        for _ in 0..=self.all.len() {
+            let command = self.get(point.queue)?.first_unplaced()?;
+            match *command.after.iter().find(|after| after.point().is_none_or(|point| !self.is_placed(point)))? {
+                After::Gate(gate) => return Some(gate),
+                After::Point(next) | After::Behind(next) => point = next,
+            }
+        }
+        None
+    }
+}
+
+impl Machine {
+    /// Makes a queue for a root device.
+    pub fn create_queue(&mut self, device: usize, label: Label) -> QueueId {
+        self.queues.issued += 1;
+        let id = QueueId(self.queues.issued);
+        let (pending, timeline) = Default::default();
+        let queue = Queue {
+            label,
+            device,
+            pending,
+            placed: 0,
+            run: 0,
+            awaited: 0,
+            polled: 0,
+            timeline,
+            hint: None,
+            released: false,
+        };
+        self.queues.all.insert(id, queue);
+        id
+    }
+
+    /// Says that no more commands will come. Those that are queued still run.
+    pub fn release_queue(&mut self, id: QueueId) {
+        if let Some(queue) = self.queues.all.get_mut(&id) {
+            queue.released = true;
+            let count = queue.awaited;
+            self.queues.learn(Point { queue: id, count });
+        }
+    }
+
+    /// Drops a queue's commands without running them, and counts them as complete.
+    pub fn abandon_queue(&mut self, id: QueueId) {
+        let Some(queue) = self.queues.all.get_mut(&id) else { return };
+        let (first, count) = (queue.run + 1, queue.submitted());
+        self.queues.unplaced -= (count - queue.placed) as usize;
+        (queue.placed, queue.run, queue.timeline) = (count, count, Timeline::default());
+        for (count, command) in (first..).zip(std::mem::take(&mut queue.pending)) {
+            for access in command.work.accesses() {
+                self.memory[access.region.block].end_watch(Point { queue: id, count }, access.region.area);
+                self.memory.let_go(access.region.block);
+            }
+        }
+        self.queues.learn(Point { queue: id, count });
+        self.place_all();
+    }
+
+    /// The point after all that has been submitted to a queue.
+    #[inline]
+    pub fn tail(&self, queue: QueueId) -> Point {
+        Point { queue, count: self.queues.get(queue).map_or(0, Queue::submitted) }
+    }
+
+    /// Whether the host knows `point` to be complete.
+    #[inline]
+    pub fn is_awaited(&self, point: Point) -> bool {
+        self.queues.is_awaited(point)
+    }
+
+    /// Gives a likely cause to add to the next race that involves `queue`.
+    pub fn hint(&mut self, queue: QueueId, note: String) {
+        if let Some(queue) = self.queues.all.get_mut(&queue) {
+            queue.hint = Some(note);
+        }
+    }
+
+    /// Queues `work`, and gives the point at which it is complete.
+    pub fn submit(&mut self, id: QueueId, after: &[After], work: Work) -> Result<Point, Failure> {
+        let accesses = work.accesses();
+        self.vet(&work, &accesses)?;
+        let label = self.queues.get(id).ok_or(Failure::Unsound("a queue is gone"))?.label;
+        if self.journal.is_tracing() {
+            self.show(&work).into_iter().for_each(|line| self.journal.effect(|| format!("{label}: {line}")));
+        }
+        accesses.iter().for_each(|access| self.memory.hold(access.region.block));
+        let queue = &mut self.queues[id];
+        queue.pending.push_back(Command { origin: self.journal.call, after: after.into(), work });
+        let point = Point { queue: id, count: queue.submitted() };
+        self.queues.unplaced += 1;
+        self.place_next(id);
+        self.run_early(id);
+        Ok(point)
+    }
+
+    /// Lets the commands behind `gate` go: now, or once `by` is complete. Later commands must not name it.
+    pub fn open_gate(&mut self, gate: Gate, by: Option<Point>) {
+        if self.queues.unplaced == 0 {
+            return;
+        }
+        for command in self.queues.all.values_mut().flat_map(|queue| &mut queue.pending) {
+            let waits = command.after.len();
+            command.after.retain(|after| *after != After::Gate(gate));
+            command.after.extend(by.filter(|_| command.after.len() < waits).map(After::Point));
+        }
+        self.place_all();
+        self.queues.ids().into_iter().for_each(|id| self.run_early(id));
+    }
+
+    fn place_all(&mut self) {
+        let ids = self.queues.ids();
+        while self.queues.unplaced > 0 && ids.iter().filter(|&&id| self.place_next(id)).count() > 0 {}
+    }
+
+    /// Places a queue's first command that is not placed, if it can be.
+    fn place_next(&mut self, id: QueueId) -> bool {
+        let Some(queue) = self.queues.get(id) else { return false };
+        let Some(command) = queue.first_unplaced().filter(|command| self.queues.can_place(command)) else {
+            return false;
+        };
+        let accesses = if command.work.is_hidden() { SmallVec::new() } else { command.work.accesses() };
+        let (count, origin, after) = (queue.placed + 1, command.origin, command.after.clone());
+        let clock = self.queues.advance_clock(id, count, &after);
+        self.queues[id].placed = count;
+        self.queues.unplaced -= 1;
+        self.record_accesses(Point { queue: id, count }, origin, &clock, &accesses);
+        true
+    }
+
+    /// For each queue that a gate holds back: its name, the call that waits, and the gate.
+    pub fn stuck(&self) -> Vec<(Label, Origin, Option<Gate>)> {
+        let first = |id| {
+            let queue = &self.queues[id];
+            Some((queue.label, queue.first_unplaced()?.origin, self.queues.obstacle(self.tail(id))))
+        };
+        self.queues.ids().into_iter().filter_map(first).collect()
+    }
+}
+
+impl Index<QueueId> for Queues {
+    type Output = Queue;
+
+    #[inline]
+    fn index(&self, id: QueueId) -> &Queue {
+        &self.all[&id]
+    }
+}
+
+impl IndexMut<QueueId> for Queues {
+    #[inline]
+    fn index_mut(&mut self, id: QueueId) -> &mut Queue {
+        self.all.get_mut(&id).expect("a queue with work in flight is kept")
+    }
+}

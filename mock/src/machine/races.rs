@@ -1,0 +1,101 @@
+//! Finds accesses that nothing orders.
+
+use std::fmt;
+
+use drygpu_spec::FindingKind;
+
+use super::clock::Clock;
+use super::history::{Conflict, Stamp};
+use super::work::Access;
+use super::{BlockId, Label, Machine, Origin, Point, QueueId};
+use crate::Finding;
+
+/// A call that touches memory, and the queue through which it does.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Actor {
+    pub origin: Origin,
+    pub queue: Option<Label>,
+}
+
+/// Ends in a comma, to be followed by a verb.
+impl fmt::Display for Actor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.queue {
+            Some(queue) => write!(f, "{} on {queue},", self.origin),
+            None => write!(f, "{},", self.origin),
+        }
+    }
+}
+
+impl Machine {
+    /// The block that keeps the accesses to `id`'s bytes.
+    #[inline]
+    pub(super) fn ledger(&self, id: BlockId) -> BlockId {
+        self.memory[id].ledger.unwrap_or(id)
+    }
+
+    pub(super) fn actor(&self, origin: Origin, queue: Option<QueueId>) -> Actor {
+        Actor { origin, queue: queue.and_then(|id| self.queues.get(id)).map(|queue| queue.label) }
+    }
+
+    /// Checks the accesses of the command that ends at `point`, and remembers them.
+    pub(super) fn record_accesses(&mut self, point: Point, origin: Origin, clock: &Clock, accesses: &[Access]) {
+        for &access in accesses {
+            let before = |queue| if queue == point.queue { u64::MAX } else { clock.count(queue) };
+            self.check_access(origin, Some(point.queue), access, before);
+            let (ledger, area) = (self.ledger(access.region.block), access.region.area);
+            self.memory[ledger].history.record(point.queue, Stamp { count: point.count, origin }, area, access.writes);
+            if access.reads {
+                self.memory[access.region.block].watch(point, area);
+            }
+        }
+    }
+
+    /// Reports a race if `access` conflicts with one that neither the host's waits nor `before` put before it.
+    #[inline]
+    pub(super) fn check_access(
+        &mut self,
+        origin: Origin,
+        queue: Option<QueueId>,
+        access: Access,
+        before: impl Fn(QueueId) -> u64,
+    ) {
+        let ledger = self.ledger(access.region.block);
+        let (history, queues) = (&mut self.memory[ledger].history, &self.queues);
+        history.prune(|point| queues.is_awaited(point));
+        let before = |queue| before(queue).max(queues.awaited(queue));
+        if let Some(conflict) = history.conflict(access.region.area, access.writes, before) {
+            history.has_raced = true;
+            self.report_race(origin, queue, access, conflict);
+        }
+    }
+
+    #[cold]
+    fn report_race(&mut self, origin: Origin, queue: Option<QueueId>, access: Access, conflict: Conflict) {
+        let (actor, other) = (self.actor(origin, queue), self.actor(conflict.origin, Some(conflict.queue)));
+        let block = &self.memory[self.ledger(access.region.block)];
+        let kind = if queue.is_none() && !conflict.wrote { FindingKind::SourceChanged } else { FindingKind::Race };
+        let verb = if access.writes { "writes" } else { "reads" };
+        let done = if conflict.wrote { "written" } else { "read" };
+        let finding = Finding::new(kind, format!("{actor} {verb} bytes {:?} of {}", conflict.bytes, block.label))
+            .with_notes([format!("{done} by: {other} with no wait in between"), block.provenance()]);
+        let hints: Vec<String> =
+            queue.into_iter().chain([conflict.queue]).filter_map(|id| self.queues.take_hint(id)).collect();
+        self.journal.report(finding.with_notes(hints));
+    }
+
+    /// Whether a command that the host has not waited for uses the block.
+    #[inline]
+    pub fn is_in_use(&self, id: BlockId) -> bool {
+        let block = &self.memory[id];
+        block.holders > 1 || block.history.latest().any(|(point, _)| !self.queues.is_awaited(point))
+    }
+
+    /// Each queue's last use of the block that the host has not waited for, with a note that names it.
+    pub fn users(&self, id: BlockId) -> Vec<(Point, String)> {
+        let pending = self.memory[id].history.latest().filter(|&(point, _)| !self.queues.is_awaited(point));
+        let note =
+            |point: Point, origin| format!("used by: {} with no wait since", self.actor(origin, Some(point.queue)));
+        pending.map(|(point, origin)| (point, note(point, origin))).collect()
+    }
+}

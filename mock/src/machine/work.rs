@@ -1,0 +1,146 @@
+//! What a queued command does, and which bytes that touches.
+
+use std::sync::Arc;
+
+use drygpu_spec::Connection;
+use smallvec::{SmallVec, smallvec};
+
+use super::{BlockId, Failure, Kernel, Machine, Region};
+
+/// An argument of a launch.
+#[derive(Clone, Copy, Debug)]
+pub enum Bound {
+    /// The bytes that the kernel touches through a memory parameter.
+    Memory(Region),
+    /// The bits of a number.
+    Scalar(u32),
+}
+
+/// The effect of one command.
+#[derive(Debug)]
+pub enum Work {
+    /// None: the command only waits.
+    Nothing,
+    /// Copies between regions of one extent.
+    Copy {
+        /// The target.
+        dst: Region,
+        /// The source.
+        src: Region,
+    },
+    /// A copy that the API makes and orders for its own purposes. It is no access of the
+    /// program's, so it neither races nor reads unwritten bytes.
+    Move {
+        /// The target.
+        dst: Region,
+        /// The source.
+        src: Region,
+    },
+    /// Writes bytes that were captured when the command was queued.
+    Upload {
+        /// The target.
+        dst: Region,
+        /// As many bytes as it has.
+        data: Vec<u8>,
+        /// Whether it is the API's own doing, as a move is.
+        hidden: bool,
+    },
+    /// Repeats a pattern.
+    Fill {
+        /// The target.
+        dst: Region,
+        /// Not empty.
+        pattern: SmallVec<[u8; 16]>,
+    },
+    /// Runs a kernel's host twin.
+    Launch {
+        /// The kernel.
+        kernel: Arc<Kernel>,
+        /// The number of work items.
+        items: usize,
+        /// One for each parameter.
+        args: Vec<Bound>,
+    },
+}
+
+/// One use of memory by a command.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Access {
+    pub region: Region,
+    pub reads: bool,
+    pub writes: bool,
+}
+
+impl Access {
+    pub(super) fn read(region: Region) -> Self {
+        Self { region, reads: true, writes: false }
+    }
+
+    pub(super) fn write(region: Region) -> Self {
+        Self { region, reads: false, writes: true }
+    }
+}
+
+impl Work {
+    pub(super) fn accesses(&self) -> SmallVec<[Access; 2]> {
+        match self {
+            Self::Nothing => SmallVec::new(),
+            Self::Copy { dst, src } | Self::Move { dst, src } => smallvec![Access::read(*src), Access::write(*dst)],
+            Self::Upload { dst, .. } | Self::Fill { dst, .. } => smallvec![Access::write(*dst)],
+            Self::Launch { kernel, args, .. } => (kernel.params().iter().zip(args))
+                .filter_map(|(param, arg)| match *arg {
+                    Bound::Memory(region) => Some(Access { region, reads: param.reads(), writes: param.writes() }),
+                    Bound::Scalar(_) => None,
+                })
+                .collect(),
+        }
+    }
+
+    pub(super) fn is_hidden(&self) -> bool {
+        matches!(self, Self::Move { .. } | Self::Upload { hidden: true, .. })
+    }
+}
+
+impl Machine {
+    /// Refuses work that could not run safely, whatever the rules say.
+    pub(super) fn vet(&self, work: &Work, accesses: &[Access]) -> Result<(), Failure> {
+        accesses.iter().try_for_each(|access| self.vet_access(*access))?;
+        let sound = match work {
+            Work::Nothing => true,
+            Work::Copy { dst, src } | Work::Move { dst, src } => dst.area.extent == src.area.extent,
+            Work::Upload { dst, data, .. } => dst.area.size() == data.len() as u64,
+            Work::Fill { pattern, .. } => !pattern.is_empty(),
+            Work::Launch { kernel, items, args } => kernel.takes(*items, args),
+        };
+        if sound { Ok(()) } else { Err(Failure::Unsound("a command's sizes or arguments do not agree")) }
+    }
+
+    #[inline]
+    pub(super) fn vet_access(&self, access: Access) -> Result<(), Failure> {
+        self.memory.checked(access.region)?;
+        let allowed = !access.writes || self.memory[access.region.block].is_writable();
+        if allowed { Ok(()) } else { Err(Failure::Unsound("the target's pages are read-only")) }
+    }
+
+    /// The native commands that `work` stands for, as the trace shows them.
+    pub(super) fn show(&self, work: &Work) -> Vec<String> {
+        let show = |region: &Region| self.memory.show(*region);
+        let staged = |src: BlockId, dst: BlockId| self.route(src, dst) == Some(Connection::None);
+        match work {
+            Work::Nothing => Vec::new(),
+            Work::Copy { dst, src } | Work::Move { dst, src } if staged(src.block, dst.block) => {
+                vec![format!("copy {} to the host", show(src)), format!("copy from the host to {}", show(dst))]
+            }
+            Work::Copy { dst, src } | Work::Move { dst, src } => vec![format!("copy {} to {}", show(src), show(dst))],
+            Work::Upload { dst, .. } => vec![format!("copy from the host to {}", show(dst))],
+            Work::Fill { dst, .. } => vec![format!("fill {}", show(dst))],
+            Work::Launch { kernel, args, .. } => {
+                let arg = |arg: &Bound| match arg {
+                    Bound::Memory(region) => show(region),
+                    Bound::Scalar(bits) => format!("{bits:#x}"),
+                };
+                vec![format!("launch {}({})", kernel.name(), args.iter().map(arg).collect::<Vec<_>>().join(", "))]
+            }
+        }
+    }
+}

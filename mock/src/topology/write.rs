@@ -1,0 +1,49 @@
+//! Writes a machine file.
+
+use std::fmt::{self, Write};
+
+use drygpu_spec::text::{Size, VERSION};
+
+use super::{Layout, Topology};
+
+impl Topology {
+    /// The text of a machine file that describes this machine.
+    pub fn to_yaml(&self) -> String {
+        fmt::from_fn(|out| write(out, self.layout())).to_string()
+    }
+}
+
+/// A YAML string in double quotes, in ASCII.
+fn quoted(text: &str) -> String {
+    let escape = |c: char| match c {
+        '"' | '\\' => format!("\\{c}"),
+        ' '..='~' => c.into(),
+        _ => format!("\\U{:08x}", u32::from(c)),
+    };
+    format!("\"{}\"", text.chars().map(escape).collect::<String>())
+}
+
+fn write(out: &mut impl Write, layout: &Layout) -> fmt::Result {
+    writeln!(out, "version: {VERSION}\nabout: {}\nmeasured: {}", quoted(&layout.about), quoted(&layout.measured))?;
+    writeln!(out, "vendor: {}", format!("{:?}", layout.vendor).to_lowercase())?;
+    writeln!(out, "page_size: {}\nhost_memory: {}", Size(layout.page_size), Size(layout.host_memory))?;
+    if let Some(limit) = layout.peer_limit {
+        writeln!(out, "peer_limit: {limit}")?;
+    }
+    writeln!(out, "driver:\n  version: \"{}.{}\"", layout.driver_version.0, layout.driver_version.1)?;
+    writeln!(out, "  default_context: {}\n  host_events: {}\ndevices:", layout.default_context, layout.host_events)?;
+    for alike in layout.devices.chunk_by(|a, b| a == b) {
+        let gpu = &alike[0];
+        writeln!(out, "  - name: {}\n    count: {}\n    memory: {}", quoted(&gpu.name), alike.len(), Size(gpu.memory))?;
+        writeln!(out, "    sub_devices: {}\n    shared_memory: {}", gpu.sub_devices, gpu.shared_memory)?;
+        writeln!(out, "    images: {}\n    host_registration: {}", gpu.images, gpu.host_registration)?;
+        writeln!(out, "    read_only_registration: {}", gpu.read_only_registration)?;
+    }
+    writeln!(out, "links:{}", if layout.links.iter().any(Option::is_some) { "" } else { " []" })?;
+    let count = layout.devices.len();
+    for (at, link) in layout.links.iter().enumerate().filter_map(|(at, link)| Some((at, (*link)?))) {
+        write!(out, "  - {{device: {}, peer: {}, access: {}, ", at / count, at % count, link.access)?;
+        writeln!(out, "atomics: {}, unified: {}, speed: {}}}", link.atomics, link.unified, link.speed)?;
+    }
+    Ok(())
+}
