@@ -1,0 +1,165 @@
+//! `drygpu check`, and the worker that it starts for a real driver.
+
+use std::collections::BTreeMap;
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use clap::ValueEnum;
+use drygpu_mock::Topology;
+
+use super::{Devices, Exit, Opener, Output, bad_input};
+use crate::worker::{self, Supervisor};
+use crate::{CaseReport, RanOn, Report, Status, Suite, atomic_file};
+
+pub(super) const EXAMPLES: &str = "Examples:
+  drygpu check                                   every case, on every built-in machine
+  drygpu check peer/ --machine 4xislands         some cases, on one machine
+  drygpu check --adapter cuda --report gpu.json  every case, on this computer's GPUs";
+
+#[derive(clap::Args)]
+pub(super) struct Options {
+    /// Run only the cases whose id starts with this
+    filter: Option<String>,
+    /// What to run the cases on
+    #[arg(long, default_value = "mock")]
+    adapter: AdapterName,
+    /// A built-in machine or a machine file [default: every built-in machine]
+    #[arg(long, value_name = "NAME|FILE")]
+    machine: Option<String>,
+    #[command(flatten)]
+    worker: WorkerOptions,
+    /// Write the results as JSON
+    #[arg(long, value_name = "FILE.json")]
+    report: Option<PathBuf>,
+    /// How long one case may take on a real adapter
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
+    timeout: Duration,
+    /// List the cases that pass or are skipped too
+    #[arg(long, short)]
+    verbose: bool,
+}
+
+/// What a worker must know.
+#[derive(clap::Args)]
+pub(super) struct WorkerOptions {
+    /// A folder with rules/ and cases/, in place of the built-in spec
+    #[arg(long, value_name = "DIR")]
+    spec: Option<PathBuf>,
+    /// Present one GPU as N devices; 1 shows the GPUs as they are [default: 3 if there is one GPU]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=16))]
+    logical_devices: Option<u8>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum AdapterName {
+    Mock,
+    Cuda,
+    #[value(hide = true)]
+    LevelZero,
+    #[value(hide = true)]
+    Ur,
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.filter(|duration| !duration.is_zero()).ok_or("expected a number of seconds above zero")
+}
+
+fn load(spec: Option<&Path>) -> Result<Suite, Exit> {
+    Ok(spec.map_or_else(|| Ok(Suite::builtin()), Suite::open)?)
+}
+
+pub(super) fn run(options: &Options, output: &mut Output) -> Result<(), Exit> {
+    match options.adapter {
+        AdapterName::LevelZero | AdapterName::Ur => {
+            return Err(bad_input("this release has no Level Zero or Unified Runtime adapter; use `mock` or `cuda`"));
+        }
+        AdapterName::Cuda if options.machine.is_some() => {
+            return Err(bad_input("this release has no simulated CUDA driver, so --machine needs `--adapter mock`"));
+        }
+        AdapterName::Mock if options.worker.logical_devices.is_some() => {
+            return Err(bad_input("--logical-devices is for a real adapter; the mock takes --machine"));
+        }
+        AdapterName::Mock | AdapterName::Cuda => {}
+    }
+    let suite = load(options.worker.spec.as_deref())?.filter(options.filter.as_deref().unwrap_or_default())?;
+    options.report.as_deref().map(atomic_file::probe).transpose()?;
+    let run = if options.adapter == AdapterName::Mock { on_mock } else { on_driver };
+    let report = run(options, &suite, output)?;
+    options.report.as_ref().map(|path| report.write(path)).transpose()?;
+    output.print(footer(&report))?;
+    if report.summary.failed > 0 { Err(Exit::Failed) } else { Ok(()) }
+}
+
+fn on_mock(options: &Options, suite: &Suite, output: &mut Output) -> Result<Report, Exit> {
+    let machine = options.machine.as_deref().map(Topology::open).transpose()?;
+    let report = suite.run_on_mock(machine.as_slice()).map_err(|error| bad_input(error.message))?;
+    output.print(header(&report))?;
+    report.cases.iter().try_for_each(|case| show(options, case, output))?;
+    Ok(report)
+}
+
+fn on_driver(options: &Options, suite: &Suite, output: &mut Output) -> Result<Report, Exit> {
+    let launcher = || {
+        let mut command = Command::new(env::current_exe()?);
+        command.arg("worker");
+        if let Some(spec) = &options.worker.spec {
+            let mut argument = std::ffi::OsString::from("--spec=");
+            argument.push(spec);
+            command.arg(argument);
+        }
+        command.args(options.worker.logical_devices.map(|count| format!("--logical-devices={count}")));
+        Ok(command)
+    };
+    let (mut supervisor, mut report) = Supervisor::start(&launcher, options.timeout).map_err(Exit::NoDevice)?;
+    output.print(header(&report))?;
+    for case in &suite.cases {
+        // The reader of the output has gone. Unless a report is wanted, so has the reason to go on.
+        if output.closed && options.report.is_none() {
+            return Err(Exit::Failed);
+        }
+        let result = supervisor.run(case);
+        show(options, &result, output)?;
+        report.push(result);
+    }
+    Ok(report)
+}
+
+pub(super) fn work(options: &WorkerOptions, open: Opener) -> Result<(), Exit> {
+    let devices = match options.logical_devices {
+        None => Devices::Several,
+        Some(1) => Devices::Physical,
+        Some(count) => Devices::Logical(count.into()),
+    };
+    // An error here means that the supervisor has gone, and nobody is left to tell.
+    worker::serve(&load(options.spec.as_deref())?, open(devices)).map_err(|_| Exit::Failed)
+}
+
+fn show(options: &Options, case: &CaseReport, output: &mut Output) -> Result<(), Exit> {
+    if options.verbose || case.status == Status::Failed { output.print(case) } else { Ok(()) }
+}
+
+fn header(report: &Report) -> String {
+    let Report { adapter, driver, machines, devices, .. } = report;
+    let mut names: Vec<_> = devices.iter().map(|device| device.name.as_str()).collect();
+    names.dedup();
+    let mut text = match report.ran_on {
+        RanOn::Simulated => format!("{adapter}, simulated: {}\n", machines.join(", ")),
+        RanOn::Hardware => format!("{adapter}, on hardware: {}, driver {driver}\n", names.join(", ")),
+    };
+    if report.logical_devices {
+        text += &format!("one GPU is presented as {} logical devices\n", devices.len());
+    }
+    text
+}
+
+fn footer(report: &Report) -> String {
+    let mut skips = BTreeMap::<&str, usize>::new();
+    for missing in report.cases.iter().filter_map(|case| case.missing.as_deref()) {
+        *skips.entry(missing).or_default() += 1;
+    }
+    let lines = skips.iter().map(|(missing, count)| format!("{count} skipped for want of: {missing}\n"));
+    lines.chain([format!("{}\n", report.summary)]).collect()
+}

@@ -1,0 +1,34 @@
+//! Opens the real adapter.
+
+use drygpu_real::cuda::{CudaAdapter, Driver, Options};
+use drygpu_spec::{Adapter, Result};
+
+use crate::RanOn;
+
+/// Enough for a linked pair and a device that has no link, so that both kinds of migration run.
+const LOGICAL_DEVICES: usize = 3;
+
+/// How the GPUs are presented.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Devices {
+    /// Each GPU is one device.
+    Physical,
+    /// The first GPU is so many devices.
+    Logical(usize),
+    /// Logical devices if there is exactly one GPU.
+    Several,
+}
+
+/// Opens an adapter, and says what stands behind it.
+pub type Opener = fn(Devices) -> Result<(Box<dyn Adapter>, RanOn)>;
+
+/// Opens the CUDA adapter over the installed driver.
+pub fn open_hardware(devices: Devices) -> Result<(Box<dyn Adapter>, RanOn)> {
+    let driver = Driver::load()?;
+    let options = match devices {
+        Devices::Logical(count) => Options::default().logical_devices(count),
+        Devices::Several if driver.device_count() == 1 => Options::default().logical_devices(LOGICAL_DEVICES),
+        Devices::Several | Devices::Physical => Options::default(),
+    };
+    Ok((Box::new(CudaAdapter::new(driver, options)?), RanOn::Hardware))
+}

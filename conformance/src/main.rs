@@ -1,0 +1,6 @@
+//! The `drygpu` command.
+#![forbid(unsafe_code)]
+
+fn main() -> std::process::ExitCode {
+    drygpu::cli::main(drygpu::cli::open_hardware)
+}

@@ -1,0 +1,88 @@
+//! What an adapter says of its machine, and whether that meets a case's needs.
+
+use drygpu_spec::cases::{Arguments, Case, Evaluator, Value, World};
+use drygpu_spec::{Adapter, Connection, ContextFlags, DeviceInfo, PeerInfo, Platform, Result};
+
+use crate::failure::{Failure, Phase};
+
+/// The answers to every query that `needs` can make.
+pub(crate) struct Machine {
+    pub(crate) platform: Platform,
+    pub(crate) devices: Vec<DeviceInfo>,
+    sub_devices: Vec<usize>,
+    /// Indexed by device, then by peer.
+    pairs: Vec<Vec<(PeerInfo, Connection)>>,
+    findings: bool,
+}
+
+/// The part of a case's needs that a machine does not meet.
+pub(crate) struct Missing {
+    /// Where it starts in the condition. All that comes before is met.
+    pub(crate) offset: usize,
+    pub(crate) text: String,
+}
+
+impl Machine {
+    /// Asks `gpu`. `findings` says whether its findings will be seen.
+    pub(crate) fn query(gpu: &mut dyn Adapter, findings: bool) -> Result<Self> {
+        let (platform, roots) = (gpu.platform()?, gpu.devices()?);
+        let devices = roots.iter().map(|&device| gpu.device_info(device)).collect::<Result<_>>()?;
+        let sub_devices = roots.iter().map(|&device| Ok(gpu.sub_devices(device)?.len())).collect::<Result<_>>()?;
+        let context = gpu.context_create(&roots, ContextFlags::empty())?;
+        let mut pair = |a, b| Ok((gpu.peer_info(a, b)?, gpu.connection((context, a), (context, b))?));
+        let pairs: Result<_> = roots.iter().map(|&a| roots.iter().map(|&b| pair(a, b)).collect()).collect();
+        gpu.context_release(context)?;
+        Ok(Self { platform, devices, sub_devices, pairs: pairs?, findings })
+    }
+
+    /// What keeps `case` from running here, if anything.
+    pub(crate) fn missing(&self, case: &Case) -> Result<Option<Missing>, Box<Failure>> {
+        if let Some(needs) = &case.needs {
+            let untrue = Evaluator::new(&case.language.needs, &case.parameters, self).test(&needs.expr);
+            let undecided = |cause| Failure::new(case, Phase::Start, "needs that can be decided", cause);
+            if let Some(untrue) = untrue.map_err(undecided)? {
+                return Ok(Some(Missing { offset: untrue.span.start, text: needs.text[untrue.span].to_owned() }));
+            }
+        }
+        Ok((case.expects_findings() && !self.findings).then(|| Missing { offset: 0, text: "findings".into() }))
+    }
+}
+
+impl World for &Machine {
+    type Stop = String;
+
+    fn fact(&mut self, name: &str) -> Result<Value, String> {
+        let all = |has: fn(&DeviceInfo) -> bool| self.devices.iter().all(has).into();
+        Ok(match name {
+            "devices" => self.devices.len().into(),
+            "default_context" => self.platform.default_context.into(),
+            "host_events" => self.platform.host_events.into(),
+            "peer_limit" => self.platform.peer_limit.unwrap_or(0).into(),
+            "page_size" => self.platform.page_size.into(),
+            "shared_memory" => all(|device| device.shared_memory),
+            "images" => all(|device| device.images),
+            "host_registration" => all(|device| device.host_registration),
+            "read_only_registration" => all(|device| device.read_only_registration),
+            "findings" => self.findings.into(),
+            _ => return Err(format!("unknown name `{name}`")),
+        })
+    }
+
+    fn call(&mut self, mut args: Arguments) -> Result<Value, String> {
+        let name = args.name();
+        let mut index = || args.take::<i128>().map(|index| usize::try_from(index).unwrap_or(usize::MAX));
+        let device = index()?;
+        let pair = |peer: usize| {
+            let known = self.pairs.get(device).and_then(|row| row.get(peer));
+            known.copied().unwrap_or((PeerInfo::default(), Connection::None))
+        };
+        Ok(match name {
+            "sub_devices" => self.sub_devices.get(device).copied().unwrap_or(0).into(),
+            "memory" => self.devices.get(device).map_or(0, |device| device.memory).into(),
+            "access" => pair(index()?).0.access.into(),
+            "atomics" => pair(index()?).0.atomics.into(),
+            "link" => pair(index()?).1.into(),
+            _ => return Err(format!("unknown call `{name}`")),
+        })
+    }
+}

@@ -1,0 +1,181 @@
+//! The results of a run, and their JSON form.
+
+mod case;
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::{fmt, fs};
+
+use drygpu_spec::Diagnostic;
+use serde::{Deserialize, Serialize};
+
+use crate::atomic_file;
+use crate::portable::Machine;
+pub use case::{Answerer, CaseReport, Refusal, Status};
+
+/// The version of the format that this release writes, and the newest that it reads.
+const VERSION: u32 = 1;
+
+/// The results of a run. It holds no times or addresses, so equal runs give equal reports.
+///
+/// It displays as its failures and a summary.
+///
+/// ```
+/// let report = drygpu::Suite::builtin().filter("context/default/")?.run_on_mock(&[])?;
+/// assert_eq!(report.summary.failed, 0, "{report}");
+/// assert!(report.to_json().contains(r#""ran_on": "simulated""#));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// The version of the format.
+    pub version: u32,
+    /// The adapter's name.
+    pub adapter: String,
+    /// Whether a GPU gave the answers.
+    pub ran_on: RanOn,
+    /// The driver's version, or those of all machines.
+    pub driver: String,
+    /// Whether the devices are parts of one GPU that the adapter presented as several.
+    pub logical_devices: bool,
+    /// The names of the machines.
+    pub machines: Vec<String>,
+    /// The root devices of all machines.
+    pub devices: Vec<DeviceReport>,
+    /// How many cases have each status.
+    pub summary: Summary,
+    /// One result for each id, in the order of the spec.
+    pub cases: Vec<CaseReport>,
+}
+
+/// What stood behind the adapter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RanOn {
+    /// A vendor's driver and a GPU.
+    Hardware,
+    /// A simulated machine.
+    Simulated,
+}
+
+/// One root device.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct DeviceReport {
+    /// The machine that has it.
+    pub machine: String,
+    /// The product name.
+    pub name: String,
+    /// Its memory in bytes.
+    pub memory: u64,
+}
+
+/// How many cases have each [`Status`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub struct Summary {
+    pub passed: usize,
+    pub failed: usize,
+    pub skipped: usize,
+    pub expected_failures: usize,
+}
+
+impl Report {
+    pub(crate) fn new(ran_on: RanOn, machines: &[(&str, &Machine)]) -> Self {
+        let joined = |part: fn(&Machine) -> &str| {
+            Vec::from_iter(machines.iter().map(|(_, machine)| part(machine)).collect::<BTreeSet<_>>()).join(", ")
+        };
+        let devices = machines.iter().flat_map(|&(name, machine)| {
+            let devices = machine.devices.iter();
+            devices.map(move |device| DeviceReport {
+                machine: name.into(),
+                name: device.name.clone(),
+                memory: device.memory,
+            })
+        });
+        Self {
+            version: VERSION,
+            adapter: joined(|machine| &machine.platform.adapter),
+            ran_on,
+            driver: joined(|machine| &machine.platform.driver),
+            logical_devices: machines.iter().any(|(_, machine)| machine.platform.logical_devices),
+            machines: machines.iter().map(|&(name, _)| name.into()).collect(),
+            devices: devices.collect(),
+            summary: Summary::default(),
+            cases: Vec::new(),
+        }
+    }
+
+    pub(crate) fn push(&mut self, case: CaseReport) {
+        *match case.status {
+            Status::Passed => &mut self.summary.passed,
+            Status::Failed => &mut self.summary.failed,
+            Status::Skipped => &mut self.summary.skipped,
+            Status::ExpectedFailure => &mut self.summary.expected_failures,
+        } += 1;
+        self.cases.push(case);
+    }
+
+    /// The report as JSON, with one line for each device and each case.
+    pub fn to_json(&self) -> String {
+        fn one(value: &impl Serialize) -> String {
+            serde_json::to_string(value).expect("a report holds only strings, numbers and lists")
+        }
+        fn lines(items: &[impl Serialize]) -> String {
+            format!("[{}\n  ]", items.iter().map(|item| format!("\n    {}", one(item))).collect::<Vec<_>>().join(","))
+        }
+        let Self { version, adapter, ran_on, driver, logical_devices, machines, devices, summary, cases } = self;
+        let fields = [
+            ("version", one(version)),
+            ("adapter", one(adapter)),
+            ("ran_on", one(ran_on)),
+            ("driver", one(driver)),
+            ("logical_devices", one(logical_devices)),
+            ("machines", one(machines)),
+            ("devices", lines(devices)),
+            ("summary", one(summary)),
+            ("cases", lines(cases)),
+        ];
+        format!("{{\n{}\n}}\n", fields.map(|(key, value)| format!("  \"{key}\": {value}")).join(",\n"))
+    }
+
+    /// Writes [`to_json`](Self::to_json) to a file, whole or not at all.
+    pub fn write(&self, path: impl AsRef<Path>) -> Result<(), Diagnostic> {
+        atomic_file::write(path.as_ref(), &self.to_json())
+    }
+
+    /// Reads a report that this release or an older one wrote.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, Diagnostic> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            version: u32,
+        }
+        let name = path.as_ref().display();
+        let text =
+            fs::read_to_string(&path).map_err(|error| Diagnostic::new(format!("cannot read {name}: {error}")))?;
+        let text = text.trim_start_matches('\u{feff}');
+        let malformed = |error| Diagnostic::new(format!("{name} is not a report: {error}"));
+        match serde_json::from_str(text).map_err(malformed)? {
+            Versioned { version: VERSION } => serde_json::from_str(text).map_err(malformed),
+            Versioned { version } => {
+                Err(Diagnostic::new(format!("{name} has version {version}, and this drygpu reads version {VERSION}")))
+            }
+        }
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.cases.iter().filter(|case| case.status == Status::Failed).try_for_each(|case| case.fmt(f))?;
+        self.summary.fmt(f)
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} passed, {} failed, {} skipped", self.passed, self.failed, self.skipped)?;
+        if self.expected_failures > 0 { write!(f, ", {} failed as expected", self.expected_failures) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,107 @@
+//! Runs cases on the mock: each on a new one, for every machine that meets its needs.
+
+use std::any::Any;
+use std::collections::BTreeSet;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+
+use drygpu_mock::{MockAdapter, Topology};
+use drygpu_spec::cases::Case;
+use drygpu_spec::rules::Rules;
+
+use crate::failure::{Failure, Phase};
+use crate::interpreter::{self, OnMismatch, Run};
+use crate::portable::{AdapterTarget, Machine, Subject};
+use crate::{CaseReport, Status};
+
+/// One simulated machine, and the rules that its mocks obey.
+pub(crate) struct Simulation {
+    topology: Topology,
+    /// With none, the built-in ones.
+    rules: Option<Arc<Rules>>,
+    pub(crate) machine: Machine,
+}
+
+impl Simulation {
+    pub(crate) fn new(topology: Topology, rules: Option<Arc<Rules>>) -> drygpu_spec::Result<Self> {
+        // The built-in rules answer here, so that an edited rule fails cases instead of skipping them.
+        let mut mock = MockAdapter::new(&topology);
+        let machine = Machine::query(&mut mock, true);
+        drop(mock.finish());
+        Ok(Self { topology, rules, machine: machine? })
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        self.topology.name()
+    }
+
+    /// Runs `case` on a new mock, and adds the ids of the rules that its calls match to `matched`.
+    pub(crate) fn run(&self, case: &Case, mode: OnMismatch, matched: &mut BTreeSet<String>) -> Run {
+        let mut phase = Phase::Start;
+        let outcome = catch_unwind(AssertUnwindSafe(|| {
+            let mut mock = MockAdapter::new(&self.topology).with_trace();
+            if let Some(rules) = &self.rules {
+                mock = mock.with_rules(rules.clone());
+            }
+            let mut target = AdapterTarget::new(Subject::Mock(&mut mock), &self.machine);
+            let mut run = interpreter::run(case, &mut target, mode, &mut |now| phase = now);
+            drop(target);
+            matched.extend(mock.rules_matched().into_iter().map(|id| id.to_string()));
+            for finding in mock.finish() {
+                run.late_finding(case, &finding);
+            }
+            run
+        }));
+        outcome.unwrap_or_else(|panic| {
+            let failure = Failure::new(case, phase, "an answer", format!("the mock panicked: {}", message(&*panic)));
+            Run { failure: Some(failure.clone()), cut_short: Some(failure), ..Run::default() }
+        })
+    }
+}
+
+fn message(panic: &dyn Any) -> &str {
+    let text = panic.downcast_ref::<String>().map(String::as_str);
+    text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message")
+}
+
+/// One result for each case, in their order, whatever the number of threads.
+pub(crate) fn run_all(cases: &[Case], simulations: &[Simulation]) -> Vec<CaseReport> {
+    let next = AtomicUsize::new(0);
+    let work = || {
+        let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        indices.map_while(|index| Some((index, run_one(cases.get(index)?, simulations)))).collect::<Vec<_>>()
+    };
+    let threads = thread::available_parallelism().map_or(1, usize::from).min(cases.len());
+    let mut results = thread::scope(|scope| {
+        let helpers: Vec<_> = (1..threads).map(|_| scope.spawn(work)).collect();
+        let mut results = work();
+        for helper in helpers {
+            results.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        }
+        results
+    });
+    results.sort_by_key(|(index, _)| *index);
+    results.into_iter().map(|(_, report)| report).collect()
+}
+
+fn run_one(case: &Case, simulations: &[Simulation]) -> CaseReport {
+    let mut report = CaseReport::new(case);
+    let mut unmet = Vec::new();
+    for simulation in simulations {
+        match simulation.machine.missing(case) {
+            Ok(None) => {
+                let run = simulation.run(case, OnMismatch::Stop, &mut report.rules);
+                report.add(simulation.name(), run);
+            }
+            Ok(Some(missing)) => unmet.push(missing),
+            Err(failure) => report.fail(simulation.name(), *failure),
+        }
+    }
+    if report.status == Status::Skipped {
+        // The machine that came closest tells the most.
+        report.missing = unmet.into_iter().max_by_key(|missing| missing.offset).map(|missing| missing.text);
+    }
+    report
+}

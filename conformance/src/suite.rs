@@ -1,0 +1,106 @@
+//! A set of cases, and the ways to run it.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use drygpu_mock::Topology;
+use drygpu_spec::cases::{self, Case};
+use drygpu_spec::rules::Rules;
+use drygpu_spec::text::{SpecFiles, suggest};
+use drygpu_spec::{Adapter, Code, Diagnostic, Error, Layer};
+
+use crate::bench::Bench;
+use crate::portable::API;
+use crate::simulation::{self, Simulation};
+use crate::{RanOn, Report};
+
+/// Conformance cases, with the rules that the mock obeys while it runs them.
+///
+/// ```
+/// use drygpu::{MockAdapter, RanOn, Suite, Topology};
+///
+/// // Put your own `Adapter` here.
+/// let mut adapter = MockAdapter::new(&Topology::open("h100")?);
+/// let report = Suite::builtin().filter("usm/")?.run(&mut adapter, RanOn::Simulated)?;
+/// assert_eq!(report.summary.failed, 0, "{report}");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone)]
+pub struct Suite {
+    pub(crate) cases: Vec<Case>,
+    /// With none, the built-in ones.
+    rules: Option<Arc<Rules>>,
+}
+
+impl Suite {
+    /// The cases and rules that drygpu ships with.
+    pub fn builtin() -> Self {
+        Self { cases: cases::load(&SpecFiles::builtin(), API).expect("tests load the built-in cases"), rules: None }
+    }
+
+    /// Reads a folder that holds `rules/` and `cases/`, and checks all that is in them.
+    pub fn open(folder: impl AsRef<Path>) -> Result<Self, Diagnostic> {
+        let files = SpecFiles::read(folder.as_ref())?;
+        for api in SpecFiles::apis().filter(|&api| api != API) {
+            Rules::load(&files, api)?;
+            cases::load(&files, api)?;
+        }
+        let suite = Self { rules: Some(Rules::load(&files, API)?.into()), cases: cases::load(&files, API)? };
+        if suite.cases.is_empty() {
+            return Err(Diagnostic::new(format!("{} has no cases", folder.as_ref().join("cases").display())));
+        }
+        Ok(suite)
+    }
+
+    /// Keeps the cases whose id starts with `prefix`. It is an error if there are none.
+    pub fn filter(mut self, prefix: &str) -> Result<Self, Diagnostic> {
+        if !self.ids().any(|id| id.starts_with(prefix)) {
+            let depth = prefix.trim_end_matches('/').split('/').count();
+            let end = |id: &str| id.match_indices('/').nth(depth - 1).map_or(id.len(), |(at, _)| at + 1);
+            let hint = suggest(prefix, self.ids().map(|id| &id[..end(id)]).collect::<BTreeSet<_>>());
+            return Err(Diagnostic::new(format!("no case has an id that starts with `{prefix}`{hint}")));
+        }
+        self.cases.retain(|case| case.id.starts_with(prefix));
+        Ok(self)
+    }
+
+    /// The ids of the cases, in the order in which they run.
+    pub fn ids(&self) -> impl Iterator<Item = &str> {
+        self.cases.iter().map(|case| case.id.as_str())
+    }
+
+    /// Each case's id with a suite of that case alone, for a test harness.
+    pub fn split(self) -> impl Iterator<Item = (String, Self)> {
+        self.cases.into_iter().map(move |case| (case.id.clone(), Self { cases: vec![case], rules: self.rules.clone() }))
+    }
+
+    /// Runs each case on a new mock of every one of `machines` that meets its needs. An empty
+    /// list means all built-in machines.
+    pub fn run_on_mock(&self, machines: &[Topology]) -> drygpu_spec::Result<Report> {
+        let mut machines = machines.to_vec();
+        if machines.is_empty() {
+            let builtin: Result<_, _> = Topology::builtin_names().map(Topology::open).collect();
+            machines =
+                builtin.map_err(|broken: Diagnostic| Error::new(Code::Unknown, Layer::Mock, broken.message()))?;
+        }
+        let simulations = machines.into_iter().map(|topology| Simulation::new(topology, self.rules.clone()));
+        let simulations = simulations.collect::<Result<Vec<_>, _>>()?;
+        let named: Vec<_> = simulations.iter().map(|simulation| (simulation.name(), &simulation.machine)).collect();
+        let mut report = Report::new(RanOn::Simulated, &named);
+        simulation::run_all(&self.cases, &simulations).into_iter().for_each(|case| report.push(case));
+        Ok(report)
+    }
+
+    /// Runs the cases on `adapter`, in this thread. It is an error if the adapter cannot describe
+    /// its machine. `ran_on` goes into the report.
+    ///
+    /// Each case first runs on a mock of that machine, and never reaches the adapter if it does
+    /// anything undefined there. Whatever a case leaves alive is released before the next.
+    pub fn run(&self, adapter: &mut dyn Adapter, ran_on: RanOn) -> drygpu_spec::Result<Report> {
+        let mut bench = Bench::new(adapter)?;
+        let mut report = bench.blank_report(ran_on);
+        self.cases.iter().for_each(|case| report.push(bench.run(case, &mut |_| ()).report));
+        Ok(report)
+    }
+}

@@ -1,0 +1,44 @@
+//! What a case runs against: something that answers calls by name.
+
+use drygpu_mock::Finding;
+use drygpu_spec::cases::{Arguments, Value};
+use drygpu_spec::text::Position;
+
+use crate::Answerer;
+
+/// An adapter or a driver, for the length of one case.
+pub(crate) trait Target {
+    /// The value of a name such as `page_size`.
+    fn fact(&mut self, name: &str) -> Result<Value, String>;
+
+    /// Makes a call. An error means that it could not be made, which is the case's mistake.
+    fn call(&mut self, arguments: Arguments) -> Result<Answer, String>;
+
+    /// The findings since the last time of asking. Only a mock has any.
+    fn take_findings(&mut self) -> Vec<Finding>;
+
+    /// Releases all that the calls have made and left alive.
+    fn clean_up(&mut self) -> Result<(), String>;
+}
+
+/// What came of a call.
+pub(crate) struct Answer {
+    /// `success`, or the name of an error.
+    pub(crate) code: &'static str,
+    /// What a successful call gave.
+    pub(crate) value: Value,
+    /// The cause of an error, for a person.
+    pub(crate) message: String,
+    /// Who answered. Nobody does where the runner serves the call itself.
+    pub(crate) by: Option<Answerer>,
+    /// On a mock, the rule that decided.
+    pub(crate) rule: Option<Citation>,
+}
+
+/// A rule, as a message names it.
+#[derive(Clone, Debug)]
+pub(crate) struct Citation {
+    pub(crate) id: String,
+    pub(crate) position: Position,
+    pub(crate) when: String,
+}

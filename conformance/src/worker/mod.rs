@@ -1,0 +1,41 @@
+//! Keeps a real driver in a process of its own, so that a crash or a hang costs one case.
+//!
+//! The two sides send lines of JSON over a socket that is the worker's standard input. Whatever a
+//! driver prints therefore cannot disturb them.
+
+mod serve;
+mod supervise;
+
+use std::io::{self, Write};
+use std::os::unix::net::UnixStream;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Report;
+use crate::bench::Trial;
+use crate::failure::Phase;
+pub(crate) use serve::serve;
+pub(crate) use supervise::Supervisor;
+
+/// From the supervisor: run this case.
+#[derive(Serialize, Deserialize)]
+struct Request {
+    id: String,
+    /// The worker reads the spec for itself, and a file may have changed since.
+    hash: String,
+}
+
+/// From the worker.
+#[derive(Serialize, Deserialize)]
+enum Reply {
+    /// The adapter is open, and this report, which has no cases, describes it.
+    Ready(Box<Report>),
+    /// The worker cannot go on, for this reason.
+    Unable(String),
+    Entering(Phase),
+    Done(Box<Trial>),
+}
+
+fn send(mut socket: &UnixStream, message: &impl Serialize) -> io::Result<()> {
+    socket.write_all((serde_json::to_string(message)? + "\n").as_bytes())
+}

@@ -1,0 +1,143 @@
+//! The supervisor's side: starts workers, watches the clock, and replaces those that fail.
+
+use std::io::{self, BufRead, BufReader};
+use std::net::Shutdown;
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+use std::process::{Child, Command, ExitStatus};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use drygpu_spec::cases::Case;
+
+use super::{Reply, Request, send};
+use crate::failure::{Failure, Phase};
+use crate::{CaseReport, Report};
+
+/// How long a worker gets to exit. One that is stuck inside the kernel may never do so.
+const GRACE: Duration = Duration::from_secs(5);
+
+/// The least time that a worker gets to open its driver, however short the limit for a case.
+const START: Duration = Duration::from_secs(60);
+
+/// Makes the command that starts a worker.
+type Launcher<'a> = &'a dyn Fn() -> io::Result<Command>;
+
+/// Runs cases in workers, one at a time.
+pub(crate) struct Supervisor<'a> {
+    launcher: Launcher<'a>,
+    timeout: Duration,
+    machine: String,
+    /// An error once a worker has failed to start: waiting for one again at each case would take hours.
+    worker: Option<Result<Worker, String>>,
+}
+
+impl<'a> Supervisor<'a> {
+    /// Starts the first worker, and returns its report with no cases.
+    pub(crate) fn start(launcher: Launcher<'a>, timeout: Duration) -> Result<(Self, Report), String> {
+        let (worker, report) = Worker::start(launcher, timeout)?;
+        Ok((Self { launcher, timeout, machine: report.machines.join(", "), worker: Some(Ok(worker)) }, report))
+    }
+
+    pub(crate) fn run(&mut self, case: &Case) -> CaseReport {
+        let worker = self.worker.take().unwrap_or_else(|| Ok(Worker::start(self.launcher, self.timeout)?.0));
+        let mut phase = Phase::Start;
+        let cause = match worker {
+            Ok(mut worker) => match worker.run(case, self.timeout, &mut phase) {
+                Ok(trial) => {
+                    self.worker = (!trial.spoiled).then_some(Ok(worker));
+                    return trial.report;
+                }
+                Err(cause) => cause,
+            },
+            Err(cause) => {
+                self.worker = Some(Err(cause.clone()));
+                format!("the driver did not come back after an earlier case: {cause}")
+            }
+        };
+        let mut report = CaseReport::new(case);
+        report.fail(&self.machine, Failure::new(case, phase, "an answer", cause));
+        report
+    }
+}
+
+struct Worker {
+    child: Child,
+    socket: BufReader<UnixStream>,
+}
+
+impl Worker {
+    fn start(launcher: Launcher<'_>, timeout: Duration) -> Result<(Self, Report), String> {
+        let spawn = || {
+            let (ours, theirs) = UnixStream::pair()?;
+            let child = launcher()?.stdin(OwnedFd::from(theirs)).stdout(io::stderr()).spawn()?;
+            io::Result::Ok(Self { child, socket: BufReader::new(ours) })
+        };
+        let mut worker = spawn().map_err(|error| format!("cannot start a worker process: {error}"))?;
+        let reply = worker.receive(Instant::now(), timeout.max(START));
+        match reply.map_err(|cause| format!("the driver did not open: {cause}"))? {
+            Reply::Ready(report) => Ok((worker, *report)),
+            Reply::Unable(cause) => Err(cause),
+            Reply::Entering(_) | Reply::Done(_) => Err("the worker answered out of turn".into()),
+        }
+    }
+
+    fn run(&mut self, case: &Case, timeout: Duration, phase: &mut Phase) -> Result<crate::bench::Trial, String> {
+        let started = Instant::now();
+        if send(self.socket.get_ref(), &Request { id: case.id.clone(), hash: case.hash.clone() }).is_err() {
+            return Err(self.crash());
+        }
+        loop {
+            match self.receive(started, timeout)? {
+                Reply::Entering(now) => *phase = now,
+                Reply::Done(trial) => return Ok(*trial),
+                Reply::Unable(cause) => return Err(cause),
+                Reply::Ready(_) => return Err("the worker answered out of turn".into()),
+            }
+        }
+    }
+
+    fn receive(&mut self, started: Instant, limit: Duration) -> Result<Reply, String> {
+        let left = limit.saturating_sub(started.elapsed()).max(Duration::from_micros(1));
+        let mut line = String::new();
+        match self.socket.get_ref().set_read_timeout(Some(left)).and_then(|()| self.socket.read_line(&mut line)) {
+            Ok(_) if line.ends_with('\n') => {
+                serde_json::from_str(&line).map_err(|error| format!("the worker's answer is garbled: {error}"))
+            }
+            Err(error) if matches!(error.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut) => {
+                // It can only have exited already.
+                let _ = self.child.kill();
+                Err(format!("a hang: no answer within {} s", limit.as_secs_f64()))
+            }
+            _ => Err(self.crash()),
+        }
+    }
+
+    fn crash(&mut self) -> String {
+        match self.wait() {
+            Some(status) => format!("a crash: the worker ended with {status}").replace(" (core dumped)", ""),
+            None => "a crash: the worker hung up".into(),
+        }
+    }
+
+    fn wait(&mut self) -> Option<ExitStatus> {
+        let started = Instant::now();
+        while started.elapsed() < GRACE {
+            if let Some(status) = self.child.try_wait().ok()? {
+                return Some(status);
+            }
+            thread::sleep(Duration::from_millis(2));
+        }
+        None
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        // Hanging up asks it to exit, which lets the driver shut down in good order.
+        let _ = self.socket.get_ref().shutdown(Shutdown::Both);
+        if self.wait().is_none() && self.child.kill().is_ok() {
+            self.wait();
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! The `drygpu` binary on the mock: exit statuses, messages and reports.
+
+#[path = "support/folder.rs"]
+mod folder;
+
+use std::fs;
+use std::process::Command;
+
+use drygpu::{Answerer, RanOn, Report, Status};
+use tempfile::TempDir;
+
+fn command() -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_drygpu"));
+    // A computer that has GPUs gives the same answers as one that has none.
+    command.env("CUDA_VISIBLE_DEVICES", "");
+    command
+}
+
+fn drygpu(folder: &TempDir, args: &str) -> (i32, String, String) {
+    folder::run(command(), folder, args)
+}
+
+#[test]
+fn an_edited_rule_fails_cases_with_no_rebuild() {
+    let folder = TempDir::new().unwrap();
+    folder::copy("rules", folder.path());
+    folder::copy("cases", folder.path());
+    let check = "check usm/ --spec spec --machine h100";
+    assert_eq!(drygpu(&folder, check).0, 0);
+
+    let rules = folder.path().join("spec/rules/adapter/usm-alloc.yaml");
+    let edited = fs::read_to_string(&rules).unwrap().replace("then: invalid_usm_size", "then: invalid_value");
+    fs::write(rules, edited).unwrap();
+    let (status, out, _) = drygpu(&folder, check);
+    assert_eq!(status, 1);
+    for part in ["expected: invalid_usm_size", "got: invalid_value", "spec/rules/adapter/usm-alloc.yaml:"] {
+        assert!(out.contains(part), "{out}");
+    }
+}
+
+#[test]
+fn failures_say_what_where_and_why() {
+    let folder = folder::with_cases(include_str!("support/failing.yaml"));
+    let (status, out, err) = drygpu(&folder, "check --spec spec --machine h100");
+    assert_eq!((status, err.as_str()), (1, ""));
+    insta::assert_snapshot!(out.lines().map(without_rule_line).collect::<Vec<_>>().join("\n"));
+}
+
+/// The snapshot must not move with the lines of the built-in rules.
+fn without_rule_line(line: &str) -> String {
+    match line.rsplit_once(".yaml:").filter(|_| line.contains("rules/adapter/")) {
+        Some((start, end)) => format!("{start}.yaml:LINE{}", end.trim_start_matches(|c: char| c.is_ascii_digit())),
+        None => line.into(),
+    }
+}
+
+#[test]
+fn a_broken_spec_file_exits_2_with_its_place() {
+    let folder = folder::with_cases("version: 1\ncases:\n  - id: usm/t\n    steps:\n      - devics()\n");
+    let (status, out, err) = drygpu(&folder, "check peer/ --spec spec");
+    assert_eq!((status, out.as_str()), (2, ""));
+    insta::assert_snapshot!(err);
+
+    fs::write(folder.path().join("spec/rules/adapter/queue.yaml"), "version: 1\ncals: []\n").unwrap();
+    let (status, _, err) = drygpu(&folder, "check --spec spec");
+    assert!(status == 2 && err.contains("spec/rules/adapter/queue.yaml:2:1"), "{err}");
+}
+
+#[test]
+fn bad_input_exits_2() {
+    let folder = folder::with_cases("version: 1\ncases: []\n");
+    for (args, cause) in [
+        ("check usn/", "did you mean `usm/`"),
+        ("check --spec spec", "has no cases"),
+        ("check --spec nowhere", "is not a spec"),
+        ("check --machine h1000", "h1000"),
+        ("check --adapter level-zero", "no Level Zero"),
+        ("check --adapter ur", "Unified Runtime"),
+        ("check --adapter metal", "invalid value"),
+        ("check --adapter cuda --machine h100", "no simulated CUDA driver"),
+        ("check --logical-devices 2", "for a real adapter"),
+        ("check --timeout 0", "above zero"),
+        ("check --report nowhere/r.json", "cannot write nowhere/r.json"),
+        ("check --report spec", "cannot write spec"),
+    ] {
+        let (status, out, err) = drygpu(&folder, args);
+        assert!(status == 2 && out.is_empty() && err.contains(cause), "{args}: {status} {out} {err}");
+    }
+}
+
+#[test]
+fn no_gpu_exits_3_and_writes_nothing() {
+    let folder = TempDir::new().unwrap();
+    for args in ["check --adapter cuda --report r.json", "devices", "devices --capture m.yaml"] {
+        let (status, out, err) = drygpu(&folder, args);
+        assert!(status == 3 && out.is_empty() && err.to_lowercase().contains("cuda"), "{args}: {status} {err}");
+    }
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 0);
+}
+
+const THREE: &str = "version: 1
+cases:
+  - {id: context/empty, steps: ['context_create([]) -> invalid_size', 'context_create(devices())']}
+  - {id: peer/eight, needs: devices == 8, steps: ['assert len(devices()) == 8']}
+  - {id: peer/many, needs: devices > 1 and devices > 99, steps: [assert false]}
+";
+
+#[test]
+fn the_report_is_repeatable_and_reads_back() {
+    let folder = folder::with_cases(THREE);
+    let (status, out, _) = drygpu(&folder, "check --spec spec --report a.json");
+    assert!(status == 0 && out.ends_with("1 skipped for want of: devices > 99\n2 passed, 0 failed, 1 skipped\n"));
+    drygpu(&folder, "check --spec spec --report b.json");
+    let text = |name| fs::read_to_string(folder.path().join(name)).unwrap();
+    assert_eq!(text("a.json"), text("b.json"));
+
+    let report = Report::read(folder.path().join("a.json")).unwrap();
+    assert_eq!(report.to_json(), text("a.json"));
+    assert_eq!((report.adapter.as_str(), report.ran_on), ("mock", RanOn::Simulated));
+    let [empty, eight, many] = &report.cases[..] else { panic!("{report:?}") };
+    assert_eq!((&empty.machines, empty.answers.as_str()), (&report.machines, "mmm"));
+    let refusal = &empty.refusals[0];
+    assert_eq!((refusal.step, refusal.code.as_str(), refusal.by), (1, "invalid_size", Answerer::Mock));
+    assert!(empty.rules.contains(refusal.rule.as_ref().unwrap()));
+    assert_eq!(eight.machines, ["8xh100"]);
+    assert_eq!((many.status, many.missing.as_deref()), (Status::Skipped, Some("devices > 99")));
+
+    fs::write(folder.path().join("b.json"), r#"{"version": 2, "cases": {}}"#).unwrap();
+    assert!(Report::read(folder.path().join("b.json")).unwrap_err().message().contains("has version 2"));
+}
+
+#[test]
+fn a_closed_output_is_quiet_and_keeps_the_report() {
+    let folder = folder::with_cases(THREE);
+    let mut command = command();
+    command.stdout(std::io::pipe().unwrap().1);
+    assert_eq!(folder::run(command, &folder, "check --spec spec --report r.json"), (0, String::new(), String::new()));
+    assert_eq!(Report::read(folder.path().join("r.json")).unwrap().summary.passed, 2);
+}
