@@ -3,6 +3,8 @@
 mod builder;
 mod capture;
 mod file;
+#[cfg(test)]
+mod tests;
 mod write;
 
 use std::path::Path;

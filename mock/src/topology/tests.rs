@@ -1,0 +1,54 @@
+//! Machine files: reading, writing and capture.
+
+use drygpu_spec::text::Source;
+use rstest::rstest;
+
+use super::{Topology, file};
+use crate::MockAdapter;
+
+#[test]
+fn every_builtin_machine_survives_writing_and_capture() {
+    for name in Topology::builtin_names() {
+        let machine = Topology::open(name).unwrap();
+        assert!(!machine.layout().measured.is_empty(), "{name} does not say what is measured");
+        assert_eq!(file::parse(name, &Source::new(name, machine.to_yaml())).unwrap(), machine);
+
+        let captured = Topology::capture_with_speeds(&mut MockAdapter::new(&machine)).unwrap();
+        let (captured, layout) = (captured.layout(), machine.layout());
+        assert_eq!((&captured.links, captured.peer_limit), (&layout.links, layout.peer_limit));
+        assert_eq!(
+            (captured.driver_version, captured.default_context),
+            (layout.driver_version, layout.default_context)
+        );
+        let summary =
+            |gpu: &super::Gpu| (gpu.name.clone(), gpu.memory, gpu.sub_devices, gpu.images, gpu.read_only_registration);
+        assert!(captured.devices.iter().map(summary).eq(layout.devices.iter().map(summary)), "{name}");
+    }
+}
+
+#[test]
+fn a_name_stays_text() {
+    let mut gpu = super::Gpu::new(1);
+    gpu.name = "a \"b\": #c\n\\ é".into();
+    let machine = Topology::builder("odd").device(gpu).build().unwrap();
+    assert_eq!(file::parse("odd", &Source::new("odd", machine.to_yaml())).unwrap(), machine);
+}
+
+#[rstest]
+#[case("links:\n  - {device: 0, peer: 3, speed: 2}", 5, "there is no device 3")]
+#[case("links:\n  - {among: [0, 1], speed: 2}\n  - {device: 1, peer: 0, speed: 2}", 6, "already has a link")]
+#[case("links:\n  - {among: [1, 1], speed: 2}", 5, "its own peer")]
+#[case("links:\n  - {device: 0, speed: 2}", 5, "either `device` and `peer`")]
+#[case("links:\n  - {among: [0, 1], speed: 0}", 5, "above zero")]
+#[case("links:\n  - {device: 0, peer: 1, unified: true, speed: 2}", 5, "unified links among all")]
+#[case("  - {memory: 8G}", 4, "is not a size")]
+#[case("  - {memory: 1, count: 99999999999}", 4, "1 to 256 devices")]
+#[case("  - {memory: 1, images: yes}", 4, "bool")]
+#[case("page_size: 3000", 4, "power of two")]
+#[case("peer_limt: 3", 4, "did you mean `peer_limit`")]
+#[case("version: 1", 4, "duplicate")]
+fn a_bad_file_names_its_line(#[case] rest: &str, #[case] line: usize, #[case] cause: &str) {
+    let text = format!("version: 1\ndevices:\n  - {{memory: 1 GiB, count: 3}}\n{rest}\n");
+    let error = file::parse("bad", &Source::new("bad.yaml", text)).unwrap_err();
+    assert!(error.message().contains(cause) && error.position().unwrap().line == line, "{error}");
+}
