@@ -137,3 +137,14 @@ fn a_closed_output_is_quiet_and_keeps_the_report() {
     assert_eq!(folder::run(command, &folder, "check --spec spec --report r.json"), (0, String::new(), String::new()));
     assert_eq!(Report::read(folder.path().join("r.json")).unwrap().summary.passed, 2);
 }
+
+#[test]
+fn what_a_case_leaves_is_released_or_fails_it() {
+    let folder = folder::with_cases(include_str!("support/untidy.yaml"));
+    drygpu(&folder, "check --spec spec --report r.json");
+    let report = Report::read(folder.path().join("r.json")).unwrap();
+    let failures: Vec<_> = report.cases.iter().filter_map(|case| Some((&*case.id, case.failure.as_ref()?))).collect();
+    let [("context/leak-beyond-repair", _), ("usm/orphan", orphan)] = failures[..] else { panic!("{report}") };
+    assert!(orphan.step == "after the last step" && orphan.got.starts_with("error[leak]"), "{report}");
+    assert_eq!(report.summary.passed, 4);
+}

@@ -52,6 +52,7 @@ fn check(steps: &[&str], args: &str) -> (i32, Report, String) {
     // With these rules a freed pointer is an ordinary error, and the gate must not believe them.
     let rules = folder.path().join("spec/rules/adapter/usm-alloc.yaml");
     let text = fs::read_to_string(&rules).unwrap();
+    assert!(text.contains("when: freed(ptr)"));
     fs::write(&rules, text.replace("when: freed(ptr)", "when: false and freed(ptr)")).unwrap();
     let args = format!("check --adapter cuda --spec spec --report r.json {args}");
     let (status, _, log) = folder::run(command(), &folder, &args);
