@@ -1,0 +1,15 @@
+//! The mock as a test author meets it. These are one binary because linking is slow.
+
+mod buffer_model;
+mod faults;
+mod harness;
+mod lifetimes;
+mod misuse;
+mod ordering_oracle;
+mod races;
+mod random;
+mod reported_bugs;
+mod rig;
+mod schedules;
+mod traces;
+mod weakened_rules;
