@@ -5,13 +5,50 @@
 #[allow(missing_docs)]
 pub enum Declaration {
     /// A type has this size and alignment.
-    Type { name: &'static str, size: usize, align: usize },
+    Type { name: &'static str, kind: TypeKind, size: usize, align: usize },
     /// A struct has a field of this type at this offset.
     Field { of: &'static str, name: &'static str, ty: &'static str, offset: usize },
     /// A constant has this value.
     Constant { name: &'static str, value: i128 },
     /// A function has this signature.
-    Function { name: &'static str, params: &'static [&'static str], returns: &'static str },
+    Function { name: &'static str, params: &'static [Parameter], returns: &'static str },
+    /// A type is a pointer to a function that has these parameters and returns nothing.
+    Callback { name: &'static str, params: &'static [Parameter] },
+}
+
+/// What a declared type is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TypeKind {
+    /// A pointer that only the driver looks behind.
+    Handle,
+    /// An integer or an enumeration.
+    Integer {
+        /// Whether it can be negative.
+        signed: bool,
+    },
+    /// A struct, whose fields are declared too.
+    Struct,
+}
+
+/// A parameter of a declared function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Parameter {
+    /// Its name, which need not be the header's.
+    pub name: &'static str,
+    /// Its type, spelled as in Rust.
+    pub ty: &'static str,
+    /// `input` or `output`, where the type alone would mislead.
+    pub direction: Option<&'static str>,
+}
+
+impl Parameter {
+    /// Whether the function gives a result through it. Unless marked, that is each `*mut` to other than `c_void`.
+    pub fn is_output(&self) -> bool {
+        match self.direction {
+            Some(direction) => direction == "output",
+            None => self.ty.strip_prefix("*mut ").is_some_and(|target| target != "c_void"),
+        }
+    }
 }
 
 /// Declares one topic of an API: its handles, integer types, constants, structs and functions.
@@ -21,8 +58,12 @@ macro_rules! topic {
         integers { $($integer:ident = $repr:ty;)* }
         constants { $($kind:ty { $($constant:ident = $value:expr,)* })* }
         structs { $($record:ident { $($field:ident: $field_ty:ty,)* })* }
+        $(opaque { $($opaque:ident),* })?
+        $(callbacks { $($callback:ident($($given:ident: $given_ty:ty),*);)* })?
         $(#[$doc:meta])*
-        functions $table:ident -> $returns:ty { $($function:ident($($param:ident: $param_ty:ty),* $(,)?);)* }
+        functions $table:ident -> $returns:ty {
+            $($function:ident($($(#[$direction:ident])? $param:ident: $param_ty:ty),* $(,)?);)*
+        }
     ) => {
         $(
             #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -37,10 +78,24 @@ macro_rules! topic {
         $(pub type $integer = $repr;)*
         $($(pub const $constant: $kind = $value;)*)*
         $(
-            #[derive(Clone, Copy, Debug, Default)]
+            #[derive(Clone, Copy, Debug)]
             #[repr(C)]
             pub struct $record { $(pub $field: $field_ty,)* }
+
+            impl Default for $record {
+                fn default() -> Self {
+                    // SAFETY: a C struct holds only numbers and raw pointers, for which zero is valid.
+                    unsafe { ::std::mem::zeroed() }
+                }
+            }
         )*
+        $($(
+            /// A struct that is only ever pointed to.
+            #[repr(C)]
+            #[derive(Debug)]
+            pub struct $opaque([u8; 0]);
+        )*)?
+        $($(pub type $callback = Option<unsafe extern "C" fn($($given: $given_ty),*)>;)*)?
 
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, Default)]
@@ -69,14 +124,28 @@ macro_rules! topic {
                     },)*
                 }
             }
+
+            pub(super) unsafe fn call(&self, symbol: &str, arguments: &[&[u8]]) -> Option<$returns> {
+                match symbol {
+                    $(stringify!($function) => {
+                        let [$($param),*] = arguments else { panic!("{symbol} was given the wrong number of arguments") };
+                        // SAFETY: the caller vouches for the arguments.
+                        Some(unsafe { self.$function?($($crate::declare::from_bytes($param)),*) })
+                    })*
+                    _ => None,
+                }
+            }
         }
 
         pub(super) const DECLARATIONS: &[$crate::Declaration] = &[
-            $($crate::declare::layout::<$handle>(stringify!($handle)),)*
-            $($crate::declare::layout::<$integer>(stringify!($integer)),)*
+            $($crate::declare::layout::<$handle>(stringify!($handle), $crate::TypeKind::Handle),)*
+            $($crate::declare::layout::<$integer>(
+                stringify!($integer),
+                $crate::TypeKind::Integer { signed: <$integer>::MIN != 0 },
+            ),)*
             $($($crate::Declaration::Constant { name: stringify!($constant), value: $constant as i128 },)*)*
             $(
-                $crate::declare::layout::<$record>(stringify!($record)),
+                $crate::declare::layout::<$record>(stringify!($record), $crate::TypeKind::Struct),
                 $($crate::Declaration::Field {
                     of: stringify!($record),
                     name: stringify!($field),
@@ -86,16 +155,33 @@ macro_rules! topic {
             )*
             $($crate::Declaration::Function {
                 name: stringify!($function),
-                params: &[$(stringify!($param_ty)),*],
+                params: &[$($crate::Parameter {
+                    name: stringify!($param),
+                    ty: stringify!($param_ty),
+                    direction: [$(stringify!($direction))?].first().copied(),
+                }),*],
                 returns: stringify!($returns),
             },)*
+            $($($crate::Declaration::Callback {
+                name: stringify!($callback),
+                params: &[$($crate::Parameter { name: stringify!($given), ty: stringify!($given_ty), direction: None }),*],
+            },)*)?
         ];
     };
 }
 pub(crate) use topic;
 
-pub(crate) const fn layout<T>(name: &'static str) -> Declaration {
-    Declaration::Type { name, size: size_of::<T>(), align: align_of::<T>() }
+pub(crate) const fn layout<T>(name: &'static str, kind: TypeKind) -> Declaration {
+    Declaration::Type { name, kind, size: size_of::<T>(), align: align_of::<T>() }
+}
+
+/// # Safety
+///
+/// The bytes must be a valid `T`.
+pub(crate) unsafe fn from_bytes<T>(bytes: &[u8]) -> T {
+    assert_eq!(bytes.len(), size_of::<T>(), "an argument has the size of its parameter");
+    // SAFETY: there are enough bytes, and the caller vouches for them.
+    unsafe { bytes.as_ptr().cast::<T>().read_unaligned() }
 }
 
 pub(crate) const fn symbol(name: &'static str) -> &'static std::ffi::CStr {

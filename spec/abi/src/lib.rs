@@ -6,4 +6,4 @@ mod declare;
 
 pub mod cuda;
 
-pub use declare::Declaration;
+pub use declare::{Declaration, Parameter, TypeKind};

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use drygpu_abi::{Declaration, cuda};
+use drygpu_abi::{Declaration, Parameter, TypeKind, cuda};
 
 /// Spells a Rust type in C.
 fn c_type(rust: &str) -> String {
@@ -11,29 +11,39 @@ fn c_type(rust: &str) -> String {
         let (mutability, target) = pointer.trim().split_once(char::is_whitespace).expect("a pointer has a target");
         return format!("{} {}*", c_type(target), if mutability == "const" { "const " } else { "" });
     }
+    if let Some((element, count)) = rust.strip_prefix('[').and_then(|array| array.split_once(';')) {
+        return format!("{}[{count}", c_type(element));
+    }
     match (rust, rust.strip_prefix("c_")) {
         ("usize", _) => "size_t".into(),
+        ("u64", _) => "uint64_t".into(),
+        ("f32", _) => "float".into(),
         (_, Some(name)) => name.replacen('u', "unsigned ", 1).replace("longlong", "long long"),
         _ => rust.into(),
     }
 }
 
+fn pointer_to_function(params: &[Parameter], returns: &str) -> String {
+    let params: Vec<_> = params.iter().map(|param| c_type(param.ty)).collect();
+    format!("{} (*)({})", c_type(returns), if params.is_empty() { "void".into() } else { params.join(", ") })
+}
+
 fn assertion(declaration: &Declaration) -> String {
     let same = |value: &str, ty: &str| format!("__builtin_types_compatible_p(__typeof__({value}), {ty})");
     let (name, condition) = match *declaration {
-        Declaration::Type { name, size, align } => {
+        Declaration::Type { name, size, align, .. } => {
             (name, format!("sizeof({name}) == {size} && _Alignof({name}) == {align}"))
         }
         Declaration::Field { of, name, ty, offset } => {
+            let name = name.trim_start_matches("r#");
             let typed = same(&format!("(({of} *)0)->{name}"), &c_type(ty));
             (name, format!("offsetof({of}, {name}) == {offset} && {typed}"))
         }
-        Declaration::Constant { name, value } => (name, format!("{name} == {value}")),
+        Declaration::Constant { name, value } => (name, format!("(long long){name} == {value}")),
         Declaration::Function { name, params, returns } => {
-            let params: Vec<_> = params.iter().map(|param| c_type(param)).collect();
-            let params = if params.is_empty() { "void".into() } else { params.join(", ") };
-            (name, same(&format!("&{name}"), &format!("{} (*)({params})", c_type(returns))))
+            (name, same(&format!("&{name}"), &pointer_to_function(params, returns)))
         }
+        Declaration::Callback { name, params } => (name, same(name, &pointer_to_function(params, "c_void"))),
     };
     format!("_Static_assert({condition}, \"{name} differs\");\n")
 }
@@ -62,12 +72,14 @@ fn cuda_declarations_match_the_header() {
 #[test]
 #[ignore = "needs cuda.h: set DRYGPU_CUDA_INCLUDE"]
 fn each_kind_of_wrong_declaration_is_caught() {
+    const SIZE: &[Parameter] = &[Parameter { name: "size", ty: "usize", direction: None }];
     for wrong in [
-        Declaration::Type { name: "CUdeviceptr", size: 4, align: 4 },
+        Declaration::Type { name: "CUdeviceptr", kind: TypeKind::Integer { signed: false }, size: 4, align: 4 },
         Declaration::Field { of: "CUDA_MEMCPY3D", name: "srcY", ty: "usize", offset: 0 },
         Declaration::Field { of: "CUDA_MEMCPY3D", name: "srcY", ty: "c_uint", offset: 8 },
         Declaration::Constant { name: "CUDA_ERROR_NOT_READY", value: 601 },
-        Declaration::Function { name: "cuMemAlloc_v2", params: &["*mut CUdeviceptr", "c_uint"], returns: "CUresult" },
+        Declaration::Function { name: "cuInit", params: SIZE, returns: "CUresult" },
+        Declaration::Callback { name: "CUhostFn", params: SIZE },
     ] {
         assert!(check_cuda([&wrong]).unwrap_err().contains("differs"), "{wrong:?}");
     }

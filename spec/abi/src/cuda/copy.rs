@@ -9,6 +9,24 @@ crate::declare::topic! {
     integers {}
     constants {}
     structs {
+        CUDA_MEMCPY2D {
+            srcXInBytes: usize,
+            srcY: usize,
+            srcMemoryType: CUmemorytype,
+            srcHost: *const c_void,
+            srcDevice: CUdeviceptr,
+            srcArray: CUarray,
+            srcPitch: usize,
+            dstXInBytes: usize,
+            dstY: usize,
+            dstMemoryType: CUmemorytype,
+            dstHost: *mut c_void,
+            dstDevice: CUdeviceptr,
+            dstArray: CUarray,
+            dstPitch: usize,
+            WidthInBytes: usize,
+            Height: usize,
+        }
         CUDA_MEMCPY3D {
             srcXInBytes: usize,
             srcY: usize,
@@ -80,5 +98,27 @@ crate::declare::topic! {
         cuMemsetD8Async(dst: CUdeviceptr, value: c_uchar, count: usize, stream: CUstream);
         cuMemsetD16Async(dst: CUdeviceptr, value: c_ushort, count: usize, stream: CUstream);
         cuMemsetD32Async(dst: CUdeviceptr, value: c_uint, count: usize, stream: CUstream);
+        cuMemcpy(dst: CUdeviceptr, src: CUdeviceptr, size: usize);
+        cuMemcpyHtoD_v2(dst: CUdeviceptr, src: *const c_void, size: usize);
+        cuMemcpyDtoH_v2(dst: *mut c_void, src: CUdeviceptr, size: usize);
+        cuMemcpyDtoD_v2(dst: CUdeviceptr, src: CUdeviceptr, size: usize);
+        cuMemcpyHtoDAsync_v2(dst: CUdeviceptr, src: *const c_void, size: usize, stream: CUstream);
+        cuMemcpyDtoHAsync_v2(dst: *mut c_void, src: CUdeviceptr, size: usize, stream: CUstream);
+        cuMemcpyDtoDAsync_v2(dst: CUdeviceptr, src: CUdeviceptr, size: usize, stream: CUstream);
+        cuMemcpyPeer(dst: CUdeviceptr, dst_context: CUcontext, src: CUdeviceptr, src_context: CUcontext, size: usize);
+        cuMemcpy2D_v2(copy: *const CUDA_MEMCPY2D);
+        cuMemcpy2DUnaligned_v2(copy: *const CUDA_MEMCPY2D);
+        cuMemcpy2DAsync_v2(copy: *const CUDA_MEMCPY2D, stream: CUstream);
+        cuMemcpy3D_v2(copy: *const CUDA_MEMCPY3D);
+        cuMemcpy3DPeer(copy: *const CUDA_MEMCPY3D_PEER);
+        cuMemsetD8_v2(dst: CUdeviceptr, value: c_uchar, count: usize);
+        cuMemsetD16_v2(dst: CUdeviceptr, value: c_ushort, count: usize);
+        cuMemsetD32_v2(dst: CUdeviceptr, value: c_uint, count: usize);
+        cuMemsetD2D8_v2(dst: CUdeviceptr, pitch: usize, value: c_uchar, width: usize, height: usize);
+        cuMemsetD2D16_v2(dst: CUdeviceptr, pitch: usize, value: c_ushort, width: usize, height: usize);
+        cuMemsetD2D32_v2(dst: CUdeviceptr, pitch: usize, value: c_uint, width: usize, height: usize);
+        cuMemsetD2D8Async(dst: CUdeviceptr, pitch: usize, value: c_uchar, width: usize, height: usize, stream: CUstream);
+        cuMemsetD2D16Async(dst: CUdeviceptr, pitch: usize, value: c_ushort, width: usize, height: usize, stream: CUstream);
+        cuMemsetD2D32Async(dst: CUdeviceptr, pitch: usize, value: c_uint, width: usize, height: usize, stream: CUstream);
     }
 }

@@ -6,7 +6,7 @@ use super::{CUresult, CUstream};
 
 crate::declare::topic! {
     handles { CUmodule, CUfunction }
-    integers {}
+    integers { CUjit_option = c_uint; }
     constants {}
     structs {}
     /// Modules and launches.
@@ -24,8 +24,15 @@ crate::declare::topic! {
             block_z: c_uint,
             shared_bytes: c_uint,
             stream: CUstream,
-            params: *mut *mut c_void,
-            extra: *mut *mut c_void,
+            #[input] params: *mut *mut c_void,
+            #[input] extra: *mut *mut c_void,
+        );
+        cuModuleLoadDataEx(
+            module: *mut CUmodule,
+            image: *const c_void,
+            count: c_uint,
+            #[input] options: *mut CUjit_option,
+            #[input] values: *mut *mut c_void,
         );
     }
 }

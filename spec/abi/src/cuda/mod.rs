@@ -35,6 +35,20 @@ macro_rules! topics {
                 // SAFETY: the caller's promise is the one that each table needs.
                 unsafe { Self { $($topic: $table::from_lookup(&lookup),)* } }
             }
+
+            /// Calls the function of that symbol with the bytes of each argument; `None` if the driver lacks it.
+            ///
+            /// # Safety
+            ///
+            /// The arguments must meet that function's own requirements.
+            ///
+            /// # Panics
+            ///
+            /// If their number or sizes are not those of the declaration.
+            pub unsafe fn call(&self, symbol: &str, arguments: &[&[u8]]) -> Option<CUresult> {
+                // SAFETY: the caller's promise is the one that each table needs.
+                unsafe { None$(.or_else(|| self.$topic.call(symbol, arguments)))* }
+            }
         }
 
         /// Everything that this module claims about `cuda.h`.
@@ -50,6 +64,7 @@ topics! {
     context: ContextFunctions,
     stream: StreamFunctions,
     memory: MemoryFunctions,
+    pool: PoolFunctions,
     array: ArrayFunctions,
     copy: CopyFunctions,
     kernel: KernelFunctions,
