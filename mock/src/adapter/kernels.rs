@@ -1,11 +1,12 @@
 //! Kernel launches.
 
-use drygpu_spec::{Arg, Param, Queue};
+use drygpu_spec::{Arg, Queue};
 
 use super::migration::Use;
 use super::spec::calls;
 use super::{Outcome, State};
-use crate::machine::{Bound, Failure, Kernel, Region, Work};
+use crate::judge::Face;
+use crate::machine::{Bound, Description, Failure, Kernel, Region, Work};
 
 /// An argument before buffers are brought to the device.
 #[derive(Clone, Copy)]
@@ -37,10 +38,13 @@ impl State {
         self.admit(calls::kernel_launch(queue, kernel.is_some(), items, fit)).map_err(|stop| stop.about(name))?;
         let kernel = kernel.ok_or(Failure::Unsound("the kernel is unknown"))?;
 
-        let bind = |(&param, &arg)| self.argument(queue, param, arg, items, kernel.align());
-        let arguments = kernel.params().iter().zip(args).map(bind).collect::<Outcome<Vec<_>>>()?;
+        let bind = |(index, &arg)| self.argument(queue, &kernel, index, arg, items);
+        let arguments = args.iter().take(kernel.params().len()).enumerate().map(bind).collect::<Outcome<Vec<_>>>()?;
         let mut written = kernel.params().iter().zip(&arguments).filter(|(param, _)| param.writes());
-        self.admit(calls::ranges(written.any(|(_, a)| arguments.iter().any(|&b| a.straddles(b)))))?;
+        let overlap = written.any(|(_, a)| arguments.iter().any(|&b| a.straddles(b)));
+        self.admit_noting(calls::ranges(overlap), |_| {
+            vec![format!("kernel: `{name}`, two of whose arguments overlap")]
+        })?;
 
         let buffer = |argument: &Argument| if let Argument::Buffer(part) = argument { Some(*part) } else { None };
         let uses: Vec<Use> = arguments.iter().filter_map(buffer).collect();
@@ -53,18 +57,27 @@ impl State {
         self.with_storages(queue, &uses, work).map(drop)
     }
 
-    fn argument(&mut self, queue: Queue, param: Param, arg: Arg, items: usize, align: u64) -> Outcome<Argument> {
+    fn argument(&mut self, queue: Queue, kernel: &Kernel, index: usize, arg: Arg, items: usize) -> Outcome<Argument> {
+        let (param, align) = (kernel.params()[index], kernel.align());
+        let notes = |Description { name, mut notes }| {
+            notes.insert(0, format!("kernel: `{}`, whose argument {index} is {name}", kernel.name()));
+            notes
+        };
         let (size, reads, writes) =
             (param.reach().map_or(0, |reach| reach.bytes(items)), param.reads(), param.writes());
         Ok(match arg {
             Arg::U32(number) => Argument::Ready(Bound::Scalar(number)),
             Arg::F32(number) => Argument::Ready(Bound::Scalar(number.to_bits())),
             Arg::Ptr(ptr) => {
-                self.admit(calls::kernel_pointer(queue, ptr, size, align, writes))?;
+                self.admit_noting(calls::kernel_pointer(queue, ptr, size, align, writes), |state| {
+                    notes(state.machine.memory.describe(ptr.raw()))
+                })?;
                 Argument::Ready(Bound::Memory(self.run_at(ptr, size)?))
             }
             Arg::Buffer(buffer) => {
-                self.admit(calls::kernel_buffer(queue, buffer, size, align, reads, writes))?;
+                self.admit_noting(calls::kernel_buffer(queue, buffer, size, align, reads, writes), |state| {
+                    notes(state.describe("buffer", buffer.raw()))
+                })?;
                 Argument::Buffer(Use { reads, writes, ..Use::read(self.run_of(buffer, 0, size)?) })
             }
             _ => return Err(Failure::Unsound("the mock does not know this kind of argument").into()),

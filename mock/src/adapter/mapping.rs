@@ -112,6 +112,7 @@ impl State {
         let bytes = part.area.offset.max(mapping.area.offset)..part.area.end().min(mapping.area.end());
         let message = format!("{call} on {}, {verb} bytes {bytes:?} of {}", queue.label, memory[storage.ledger].label);
         let note = format!("mapped for {purpose} by: {}, with no unmap in between", memory[mapping.block].made);
-        self.machine.journal.report(Finding::new(FindingKind::Race, message).with_notes([note]));
+        let finding = Finding::new(FindingKind::Race, message).with_notes([note, memory[storage.ledger].provenance()]);
+        self.machine.journal.report(finding);
     }
 }

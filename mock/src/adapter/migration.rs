@@ -4,7 +4,7 @@ use drygpu_spec::{Connection, MemoryInfo, Queue};
 
 use super::queues::QueueState;
 use super::spec::calls;
-use super::{Outcome, State};
+use super::{Outcome, State, overlap_note};
 use crate::machine::{After, Area, BlockId, Failure, Kind, Label, Point, Region, Request, Work};
 
 #[derive(Debug)]
@@ -176,7 +176,9 @@ impl State {
     }
 
     pub(super) fn copy_storage(&mut self, queue: Queue, dst: (u64, Area), src: (u64, Area)) -> Outcome {
-        self.admit(calls::ranges(dst.0 == src.0 && dst.1.overlaps(src.1)))?;
+        let ledger = self.storages.need(dst.0)?.ledger;
+        let notes = |state: &Self| vec![overlap_note(dst.1, src.1), state.machine.memory[ledger].provenance()];
+        self.admit_noting(calls::ranges(dst.0 == src.0 && dst.1.overlaps(src.1)), notes)?;
         self.with_storages(queue, &[Use::read(src), Use::write(dst)], |at| Work::Copy { dst: at[1], src: at[0] })
             .map(drop)
     }

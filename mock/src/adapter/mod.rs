@@ -25,7 +25,7 @@ use drygpu_spec::{Code, Error, FindingKind, Layer, Statistics};
 
 use self::spec::Facts;
 use crate::judge::{Branch, Call, Cause, Face, Refusal, Verdict, judge};
-use crate::machine::{Description, Failure, Handles, Kernel, Machine};
+use crate::machine::{Area, Description, Failure, Handles, Kernel, Machine};
 use crate::{Finding, Topology};
 
 /// Everything that the portable contract adds to the machine.
@@ -100,6 +100,23 @@ impl State {
             Verdict::Skip => Err(Stop::Skipped),
             Verdict::Refuse(refusal) => Err(Stop::Refused(refusal)),
         }
+    }
+
+    /// Judges part of a call. Its finding, if it has one, gets `notes` on what the rules cannot name.
+    fn admit_noting<B: Branch, const N: usize, const L: usize>(
+        &mut self,
+        call: Call<'_, B, N, L>,
+        notes: impl FnOnce(&Self) -> Vec<String>,
+    ) -> Outcome {
+        let before = self.machine.journal.findings_mut().len();
+        let outcome = self.admit(call).map(drop);
+        if self.machine.journal.findings_mut().len() > before {
+            let mut notes = notes(self);
+            let finding = &mut self.machine.journal.findings_mut()[before];
+            notes.retain(|note| !finding.notes.contains(note));
+            finding.notes.splice(..0, notes);
+        }
+        outcome
     }
 
     /// The caller's view of how a call ended.
@@ -196,6 +213,10 @@ impl Face for State {
             .or_else(|| self.images.describe(handle))
             .unwrap_or_else(|| Description::plain(if handle == 0 { "null" } else { "an unknown handle" }))
     }
+}
+
+fn overlap_note(dst: Area, src: Area) -> String {
+    format!("copies: bytes {src} to bytes {dst}")
 }
 
 /// Sizes and offsets in the machine's width.

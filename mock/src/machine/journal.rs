@@ -65,6 +65,11 @@ impl Journal {
         !self.findings.is_empty()
     }
 
+    /// The findings that have not been taken, oldest first.
+    pub(crate) fn findings_mut(&mut self) -> &mut [Finding] {
+        &mut self.findings
+    }
+
     /// The findings since they were last taken.
     pub fn take_findings(&mut self) -> Vec<Finding> {
         mem::take(&mut self.findings)

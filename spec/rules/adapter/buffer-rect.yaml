@@ -6,6 +6,7 @@ checks:
       - id: region/empty
         when: width == 0 or height == 0 or depth == 0
         then: invalid_size
+        says: is given a region of {width} by {height} by {depth}, which is empty
         basis: documented
         source: unified-runtime scripts/core/enqueue.yml
 
@@ -14,20 +15,27 @@ checks:
     params: {size: size, x: size, y: size, z: size, row: size, slice: size, width: size, height: size, depth: size}
     source: unified-runtime scripts/core/enqueue.yml
     rules:
-      - {id: rect/row-pitch, when: row != 0 and row < width, then: invalid_size, basis: documented}
+      - id: rect/row-pitch
+        when: row != 0 and row < width
+        then: invalid_size
+        says: is given a row pitch of {row}, below the width of {width}
+        basis: documented
       - id: rect/slice-pitch-too-small
         when: slice != 0 and slice < height * max(row, width)
         then: invalid_size
+        says: is given a slice pitch of {slice}, too small for {height} rows of {max(row, width)} bytes
         basis: documented
       - id: rect/slice-pitch-whole-rows
         when: slice % max(row, width) != 0
         then: invalid_size
+        says: is given a slice pitch of {slice}, which is no multiple of the row pitch of {max(row, width)}
         basis: documented
       - id: rect/out-of-bounds
         when: >-
           (z + depth - 1) * max(slice, height * max(row, width)) + (y + height - 1) * max(row, width) + x + width
           > size
         then: invalid_size
+        says: is given a region that does not fit in {size} bytes
         basis: documented
 
 calls:

@@ -6,11 +6,13 @@ checks:
       - id: memory/data-needs-its-flag
         when: has_data != has(flags, memory_flags.copy_data)
         then: invalid_host_ptr
+        says: needs both initial data and the copy_data flag, or neither
         basis: documented
         source: unified-runtime scripts/core/memory.yml
       - id: memory/data-size
         when: has_data and data_size != size
         then: invalid_size
+        says: is given {data_size} bytes of data for an object of {size}
         basis: assumed
         source: A slice carries its length, where Unified Runtime takes a bare pointer.
 
@@ -36,6 +38,7 @@ checks:
       - id: buffer/out-of-bounds
         when: offset + size > size_of(buffer)
         then: invalid_size
+        says: touches {size} bytes at offset {offset} of {buffer}, which has {size_of(buffer)}
         basis: documented
         source: unified-runtime scripts/core/enqueue.yml
       - use: same_context(queue, buffer)
@@ -60,6 +63,7 @@ calls:
       - id: buffer/zero-size
         when: size == 0
         then: invalid_buffer_size
+        says: asks for zero bytes
         basis: documented
       - use: initial_data(flags, has_data, data_size, size)
 
@@ -70,19 +74,26 @@ calls:
     rules:
       - use: buffer(buffer)
       - use: flags(known(flags))
-      - {id: buffer/empty-partition, when: size == 0, then: invalid_buffer_size, basis: documented}
+      - id: buffer/empty-partition
+        when: size == 0
+        then: invalid_buffer_size
+        says: asks for zero bytes
+        basis: documented
       - id: buffer/partition-out-of-bounds
         when: offset + size > size_of(buffer)
         then: invalid_buffer_size
+        says: asks for {size} bytes at offset {offset} of {buffer}, which has {size_of(buffer)}
         basis: documented
       - id: buffer/nested-partition
         when: is_sub_buffer(buffer)
         then: invalid_mem_object
+        says: is given {buffer}, which is a sub-buffer itself
         basis: documented
         source: unified-runtime source/adapters/cuda/memory.cpp; the Level Zero adapter allows it, so it is not portable
       - id: buffer/partition-with-data
         when: has(flags, memory_flags.copy_data)
         then: invalid_value
+        says: does not take the copy_data flag
         basis: documented
         source: unified-runtime source/adapters/cuda/memory.cpp; source/common/ur_util.hpp
       - id: buffer/partition-widens-access
@@ -92,6 +103,7 @@ calls:
           or has(flags_of(buffer), memory_flags.write_only)
           and flags & (memory_flags.read_write | memory_flags.read_only) != 0
         then: invalid_value
+        says: asks for {flags}, but {buffer} is {flags_of(buffer)}
         basis: documented
         source: unified-runtime source/adapters/cuda/memory.cpp; source/adapters/level_zero/v2/memory.cpp
 
@@ -152,6 +164,7 @@ calls:
       - id: buffer/fill-offset
         when: offset % pattern_size != 0
         then: invalid_size
+        says: is given offset {offset}, which is no multiple of the pattern's {pattern_size} bytes
         basis: documented
         source: unified-runtime scripts/core/enqueue.yml
       - use: buffer_range(queue, buffer, offset, size)
@@ -167,11 +180,13 @@ calls:
       - id: buffer/map-nothing
         when: size == 0
         then: invalid_size
+        says: asks for zero bytes
         basis: assumed
         source: Unified Runtime's layer lets it pass, but an empty mapping has no address to unmap.
       - id: buffer/map-without-a-purpose
         when: flags == 0 or has(flags, map_flags.write_invalidate) and flags != map_flags.write_invalidate
         then: invalid_value
+        says: needs read, write or both, or else write_invalidate alone
         basis: assumed
         source: No source says what a mapping with no flag, or one that both keeps and drops bytes, holds.
 
@@ -184,6 +199,7 @@ calls:
       - id: buffer/unmap-unknown
         when: mapped_from(ptr) != buffer or ptr != base(ptr)
         then: invalid_mem_object
+        says: is given {ptr}, which does not start a mapping of {buffer}
         basis: documented
         source: unified-runtime source/adapters/cuda/enqueue.cpp
       - use: same_context(queue, buffer)

@@ -7,10 +7,15 @@ calls:
     source: unified-runtime scripts/core/context.yml
     rules:
       - use: flags(known(flags))
-      - {id: context/no-devices, when: len(devices) == 0, then: invalid_size, basis: documented}
+      - id: context/no-devices
+        when: len(devices) == 0
+        then: invalid_size
+        says: is given no devices
+        basis: documented
       - id: context/null-device
         when: any(d == null for d in devices)
         then: invalid_null_handle
+        says: is given {devices}, with a null device
         basis: documented
       - id: context/foreign-device
         when: any(not live_device(d) for d in devices)

@@ -11,10 +11,15 @@ calls:
     fails: device_lost
     source: unified-runtime scripts/core/event.yml
     rules:
-      - {id: event/empty-list, when: len(events) == 0, then: invalid_value, basis: documented}
+      - id: event/empty-list
+        when: len(events) == 0
+        then: invalid_value
+        says: is given no events
+        basis: documented
       - id: event/null-in-list
         when: any(e == null for e in events)
         then: invalid_event
+        says: is given {events}, with a null event
         basis: assumed
         source: unified-runtime scripts/core/event.yml lists this code with no condition.
       - id: event/released-in-list
@@ -26,6 +31,7 @@ calls:
       - id: event/lost-in-list
         when: any(lost(device_of(e)) for e in events)
         then: device_lost
+        says: waits for {events}, and the device of one is lost
         basis: documented
         source: unified-runtime scripts/core/common.yml
 
@@ -48,6 +54,7 @@ calls:
       - id: event/no-host-events
         when: not driver.host_events
         then: unsupported_feature
+        says: needs a driver that has host events
         basis: assumed
         source: Level Zero has events that the host signals; Unified Runtime has no call for them.
 
@@ -56,5 +63,13 @@ calls:
     source: Level Zero has events that the host signals; Unified Runtime has no call for them.
     rules:
       - use: handle(event, live_event(event))
-      - {id: event/not-a-host-event, when: not is_host_event(event), then: invalid_event, basis: assumed}
-      - {id: event/signalled-twice, when: signalled(event), then: invalid_operation, basis: assumed}
+      - id: event/not-a-host-event
+        when: not is_host_event(event)
+        then: invalid_event
+        says: is given {event}, which a queue completes
+        basis: assumed
+      - id: event/signalled-twice
+        when: signalled(event)
+        then: invalid_operation
+        says: signals {event} a second time
+        basis: assumed

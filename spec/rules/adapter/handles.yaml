@@ -5,7 +5,11 @@ checks:
     params: {it: handle, alive: bool}
     source: unified-runtime source/loader/layers/validation/ur_valddi.cpp
     rules:
-      - {id: handle/null, when: it == null, then: invalid_null_handle, basis: documented}
+      - id: handle/null
+        when: it == null
+        then: invalid_null_handle
+        says: is given a null handle
+        basis: documented
       - id: handle/released
         when: not alive and released(it)
         then: undefined
@@ -48,6 +52,7 @@ checks:
       - id: device/lost
         when: lost(device)
         then: device_lost
+        says: needs {device}, which is lost
         basis: documented
         source: unified-runtime scripts/core/common.yml
 
@@ -63,6 +68,7 @@ checks:
       - id: context/device-is-a-member
         when: not in_context(context, device)
         then: invalid_device
+        says: is given {device}, which is not in {context}
         basis: assumed
         source: unified-runtime scripts/core/queue.yml lists this code with no condition.
 
@@ -72,6 +78,7 @@ checks:
       - id: flags/unknown-bit
         when: not known
         then: invalid_enumeration
+        says: is given an unknown flag
         basis: documented
         source: unified-runtime source/loader/layers/validation/ur_valddi.cpp
 
@@ -81,5 +88,6 @@ checks:
       - id: pointer/null
         when: ptr == null
         then: invalid_null_pointer
+        says: is given a null pointer
         basis: documented
         source: unified-runtime source/loader/layers/validation/ur_valddi.cpp

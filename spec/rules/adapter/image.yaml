@@ -11,6 +11,7 @@ checks:
       - id: image/out-of-bounds
         when: x + width > extent(image, 0) or y + height > extent(image, 1) or z + depth > extent(image, 2)
         then: invalid_size
+        says: is given a region that does not fit in {image}
         basis: documented
         source: unified-runtime source/loader/layers/validation/ur_validation_layer.cpp
       - use: same_context(queue, image)
@@ -26,6 +27,7 @@ checks:
       - id: image/data-size
         when: data_size != width * height * depth * pixel_size(image)
         then: invalid_size
+        says: is given {data_size} bytes for {width} by {height} by {depth} pixels of {pixel_size(image)} bytes
         basis: assumed
         source: A slice carries its length, where Unified Runtime takes a bare pointer.
 
@@ -39,15 +41,21 @@ calls:
     rules:
       - use: context(context)
       - use: flags(known(flags))
-      - {id: image/unsupported, when: not has_images(context), then: unsupported_feature, basis: documented}
+      - id: image/unsupported
+        when: not has_images(context)
+        then: unsupported_feature
+        says: finds a device in {context} that has no images
+        basis: documented
       - id: image/empty
         when: width == 0 or height == 0 or depth == 0
         then: invalid_image_size
+        says: asks for {width} by {height} by {depth} pixels, which is none
         basis: assumed
         source: unified-runtime scripts/core/memory.yml lists this code with no condition.
       - id: image/too-large
         when: max(width, max(height, depth)) > (2048 if dimensions == 3 else 16384)
         then: invalid_image_size
+        says: asks for {width} by {height} by {depth} pixels, which is over the limit for one side
         basis: assumed
         source: Devices differ, so the contract sets limits of its own.
       - use: initial_data(flags, has_data, data_size, width * height * depth * pixel)
@@ -89,5 +97,6 @@ calls:
       - id: image/formats-differ
         when: pixel_size(dst) != pixel_size(src)
         then: invalid_value
+        says: is given {dst} and {src}, whose formats differ
         basis: assumed
         source: No source defines a conversion between formats.

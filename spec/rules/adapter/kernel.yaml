@@ -29,10 +29,15 @@ calls:
         says: knows no kernel of this name; attach a closure to it with `with_kernel`
         basis: documented
         source: unified-runtime scripts/core/kernel.yml
-      - {id: kernel/no-items, when: items == 0, then: invalid_work_dimension, basis: documented}
+      - id: kernel/no-items
+        when: items == 0
+        then: invalid_work_dimension
+        says: is given no work items
+        basis: documented
       - id: kernel/wrong-arguments
         when: not arguments_fit
         then: invalid_kernel_args
+        says: is given arguments that do not fit the kernel's signature
         basis: assumed
         source: Unified Runtime gives this code for missing arguments, and none for extra or mistyped ones.
 

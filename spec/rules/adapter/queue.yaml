@@ -11,10 +11,12 @@ calls:
       - id: queue/both-priorities
         when: has(flags, queue_flags.priority_low | queue_flags.priority_high)
         then: invalid_queue_properties
+        says: asks for both low and high priority
         basis: documented
       - id: queue/batched-and-immediate
         when: has(flags, queue_flags.batched | queue_flags.immediate)
         then: invalid_queue_properties
+        says: asks for both batched and immediate submission
         basis: documented
       - use: member(context, device)
       - use: not_lost(device)
@@ -44,6 +46,7 @@ calls:
       - id: queue/null-event
         when: any(e == null for e in events)
         then: invalid_event_wait_list
+        says: is given {events}, with a null event
         basis: documented
       - id: queue/released-event
         when: any(not live_event(e) for e in events)
@@ -56,5 +59,6 @@ calls:
       - id: queue/event-of-another-context
         when: any(native(e) != native(queue) for e in events)
         then: invalid_context
+        says: waits for {events} on {queue}, and not all of them belong to {native(queue)}
         basis: assumed
         source: unified-runtime scripts/core/enqueue.yml lists this code with no condition.

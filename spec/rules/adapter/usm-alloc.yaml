@@ -7,14 +7,17 @@ checks:
       - id: usm/alignment-power-of-two
         when: align != 0 and not power_of_two(align)
         then: invalid_value
+        says: asks for an alignment of {align}, which is not a power of two
         basis: documented
       - id: usm/zero-size
         when: size == 0
         then: invalid_usm_size
+        says: asks for zero bytes
         basis: documented
       - id: usm/alignment-too-large
         when: align > 64 KiB
         then: invalid_value
+        says: asks for an alignment of {align}, which is over the limit
         basis: assumed
         source: unified-runtime scripts/core/usm.yml gives the code and leaves the limit to the device.
 
@@ -24,6 +27,7 @@ checks:
       - id: usm/host-full
         when: size > host.available
         then: [out_of_host_memory, out_of_device_memory, out_of_resources, invalid_usm_size]
+        says: asks for {size} bytes, and the host has {host.available} free
         basis: assumed
         source: >-
           unified-runtime scripts/core/usm.yml gives invalid_usm_size above the largest allocation, and lists
@@ -50,6 +54,7 @@ calls:
       - id: usm/device-full
         when: size > available(device)
         then: [out_of_device_memory, out_of_resources, invalid_usm_size]
+        says: asks for {size} bytes, and {device} has {available(device)} free
         basis: assumed
         source: >-
           unified-runtime scripts/core/usm.yml gives invalid_usm_size above the largest allocation, and lists
@@ -66,6 +71,7 @@ calls:
       - id: usm/no-shared-memory
         when: not has_shared_memory(device)
         then: invalid_operation
+        says: finds that {device} has no shared memory
         basis: documented
         source: unified-runtime scripts/core/usm.yml
       - use: not_lost(device)
@@ -86,6 +92,7 @@ calls:
       - id: usm/free-foreign
         when: kind(ptr) in [memory.unknown, memory.mapped]
         then: [invalid_mem_object, invalid_value]
+        says: is given {ptr}, which no usm call allocated
         basis: documented
         source: unified-runtime source/adapters/level_zero/v2/usm.cpp; source/adapters/cuda/usm.cpp
       - id: usm/free-registered
@@ -97,6 +104,7 @@ calls:
       - id: usm/free-interior
         when: ptr != base(ptr)
         then: [invalid_mem_object, invalid_value]
+        says: is given {ptr}, which is not the start of the allocation
         basis: assumed
         source: The answer for a foreign pointer, and the CUDA driver's for an interior one.
       - id: usm/free-in-another-context

@@ -14,6 +14,7 @@ checks:
       - id: usm/unknown-pointer
         when: kind(ptr) in [memory.unknown, memory.mapped]
         then: invalid_mem_object
+        says: is given {ptr}, which is neither allocated nor registered
         basis: assumed
         source: A safe API cannot follow a pointer that it does not know. Plain memory goes through usm_write and usm_read.
       - id: usm/memory-of-another-context
@@ -30,6 +31,7 @@ checks:
       - id: usm/out-of-bounds
         when: ptr + size > end(ptr)
         then: invalid_size
+        says: touches {size} bytes from {ptr}, where {end(ptr) - ptr} are left
         basis: documented
         source: unified-runtime scripts/core/enqueue.yml; the contract also counts the offset of an inner pointer
 
@@ -40,6 +42,7 @@ checks:
       - id: usm/pitched-size
         when: pitch * height > end(ptr) - base(ptr)
         then: invalid_size
+        says: is given {height} rows with a pitch of {pitch}, which is more than {base(ptr)} holds
         basis: documented
         source: unified-runtime scripts/core/enqueue.yml
 
@@ -73,6 +76,7 @@ checks:
       - id: usm/copy-zero-size
         when: size == 0
         then: invalid_size
+        says: is given zero bytes to copy
         basis: documented
         source: unified-runtime scripts/core/enqueue.yml
 
@@ -80,9 +84,21 @@ checks:
     params: {pattern_size: size, size: size}
     source: unified-runtime scripts/core/enqueue.yml
     rules:
-      - {id: fill/empty-pattern, when: pattern_size == 0, then: invalid_size, basis: documented}
-      - {id: fill/zero-size, when: size == 0, then: invalid_size, basis: documented}
-      - {id: fill/whole-patterns, when: size % pattern_size != 0, then: invalid_size, basis: documented}
+      - id: fill/empty-pattern
+        when: pattern_size == 0
+        then: invalid_size
+        says: is given an empty pattern
+        basis: documented
+      - id: fill/zero-size
+        when: size == 0
+        then: invalid_size
+        says: is given zero bytes to fill
+        basis: documented
+      - id: fill/whole-patterns
+        when: size % pattern_size != 0
+        then: invalid_size
+        says: fills {size} bytes, which is no multiple of the pattern's {pattern_size}
+        basis: documented
 
   - check: even_pattern
     params: {pattern_size: size}
@@ -90,6 +106,7 @@ checks:
       - id: fill/pattern-power-of-two
         when: not power_of_two(pattern_size)
         then: invalid_size
+        says: is given a pattern of {pattern_size} bytes, which is not a power of two
         basis: documented
         source: unified-runtime scripts/core/enqueue.yml
 
@@ -97,8 +114,16 @@ checks:
     params: {pitch: size, width: size}
     source: unified-runtime scripts/core/enqueue.yml
     rules:
-      - {id: usm/zero-pitch, when: pitch == 0, then: invalid_size, basis: documented}
-      - {id: usm/pitch-below-width, when: pitch < width, then: invalid_size, basis: documented}
+      - id: usm/zero-pitch
+        when: pitch == 0
+        then: invalid_size
+        says: is given a pitch of zero
+        basis: documented
+      - id: usm/pitch-below-width
+        when: pitch < width
+        then: invalid_size
+        says: is given a pitch of {pitch}, below the width of {width}
+        basis: documented
 
   - check: host_range
     params: {ptr: pointer, size: size}
@@ -114,11 +139,13 @@ checks:
       - id: host/not-accessible
         when: kind(ptr) in [memory.unknown, memory.device]
         then: invalid_mem_object
+        says: is given {ptr}, which the host cannot touch
         basis: assumed
         source: A safe API refuses what would fault.
       - id: host/out-of-bounds
         when: ptr + size > end(ptr)
         then: invalid_size
+        says: touches {size} bytes from {ptr}, where {end(ptr) - ptr} are left
         basis: assumed
         source: A safe API refuses what would fault.
 
@@ -145,7 +172,11 @@ calls:
       - use: queue(queue)
       - use: pitch(dst_pitch, width)
       - use: pitch(src_pitch, width)
-      - {id: usm/copy-zero-height, when: height == 0, then: invalid_size, basis: documented}
+      - id: usm/copy-zero-height
+        when: height == 0
+        then: invalid_size
+        says: is given no rows
+        basis: documented
       - use: rows(queue, dst, dst_pitch, width, height)
       - use: rows(queue, src, src_pitch, width, height)
       - id: usm/copy-zero-width
@@ -217,6 +248,7 @@ calls:
       - id: host/not-writable
         when: not host_writable(dst)
         then: invalid_operation
+        says: writes {dst}, which is read-only for the host
         basis: assumed
         source: A safe API refuses what would fault, or what would be lost at unmap.
 

@@ -3,7 +3,7 @@
 use drygpu_spec::{Ptr, Queue};
 
 use crate::adapter::spec::calls;
-use crate::adapter::{Outcome, State};
+use crate::adapter::{Outcome, State, overlap_note};
 use crate::machine::{Area, Failure, Region, Work};
 
 impl State {
@@ -22,7 +22,9 @@ impl State {
     }
 
     fn copy(&mut self, queue: Queue, dst: Region, src: Region) -> Outcome {
-        self.admit(calls::ranges(dst.overlaps(src)))?;
+        self.admit_noting(calls::ranges(dst.overlaps(src)), |state| {
+            vec![overlap_note(dst.area, src.area), state.machine.memory[dst.block].provenance()]
+        })?;
         self.enqueue(queue, Work::Copy { dst, src })?;
         self.count_transfer(src.block, dst.block);
         Ok(())
