@@ -13,6 +13,8 @@ mod mock_adapter;
 mod sweep;
 
 #[doc(hidden)]
+pub mod driver;
+#[doc(hidden)]
 pub mod judge;
 #[doc(hidden)]
 pub mod machine;

@@ -8,6 +8,7 @@ use drygpu_spec::rules::{Rule, Rules};
 use drygpu_spec::{FindingKind, Param};
 
 use crate::adapter::State;
+use crate::judge::Face;
 use crate::machine::Kernel;
 use crate::{Fault, Finding, Launch, Schedule, Topology};
 
@@ -161,16 +162,13 @@ impl MockAdapter {
     /// The rule that decided the latest call.
     #[doc(hidden)]
     pub fn last_rule(&self) -> Option<&Rule> {
-        self.state.machine.journal.rule.map(|(call, rule)| &self.state.rules.calls[call].rules[rule])
+        self.state.last_rule()
     }
 
     /// The ids of the rules that have decided a call since the trace was turned on, sorted.
     #[doc(hidden)]
     pub fn rules_matched(&self) -> Vec<String> {
-        let id = |&(call, rule): &(usize, usize)| self.state.rules.calls[call].rules[rule].id.clone();
-        let ids: std::collections::BTreeSet<String> =
-            self.state.machine.journal.rules_matched().iter().map(id).collect();
-        ids.into_iter().collect()
+        self.state.rules_matched()
     }
 }
 

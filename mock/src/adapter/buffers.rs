@@ -5,6 +5,7 @@ use drygpu_spec::{Buffer, Context, MemoryFlags, MemoryInfo, Queue, Rect};
 use super::migration::{Use, inside};
 use super::spec::calls;
 use super::{Outcome, State, wide};
+use crate::judge::Face;
 use crate::machine::{Area, Work};
 
 const ACCESS: MemoryFlags = MemoryFlags::READ_WRITE.union(MemoryFlags::READ_ONLY).union(MemoryFlags::WRITE_ONLY);

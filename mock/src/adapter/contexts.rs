@@ -5,6 +5,7 @@ use drygpu_spec::{Connection, Context, ContextFlags, ContextInfo, Device};
 use super::devices::DeviceId;
 use super::spec::calls;
 use super::{Outcome, State};
+use crate::judge::Face;
 
 #[derive(Debug)]
 pub(super) struct ContextState {

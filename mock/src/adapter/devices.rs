@@ -7,6 +7,7 @@ use drygpu_spec::{Device, DeviceInfo, PeerInfo, Platform, Statistics};
 use super::spec::calls;
 use super::{Outcome, State};
 use crate::Link;
+use crate::judge::Face;
 use crate::machine::Failure;
 
 const TAG: u64 = 1 << 40;

@@ -5,6 +5,7 @@ use drygpu_spec::{Context, Image, ImageFormat, ImageShape, MemoryFlags, MemoryIn
 use super::migration::inside;
 use super::spec::calls;
 use super::{Outcome, State, wide};
+use crate::judge::Face;
 use crate::machine::Area;
 
 #[derive(Clone, Copy, Debug)]

@@ -7,6 +7,7 @@ use super::queues::QueueState;
 use super::spec::calls;
 use super::{Outcome, State};
 use crate::Finding;
+use crate::judge::Face;
 use crate::machine::{Area, BlockId, Failure, Kind, Label, Region, Request, Work};
 
 #[derive(Clone, Copy, Debug)]

@@ -21,10 +21,10 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
 use drygpu_spec::rules::{FactArgs, Rules};
-use drygpu_spec::{Code, Error, FindingKind, Layer, Statistics};
+use drygpu_spec::{Code, Error, Layer, Statistics};
 
 use self::spec::Facts;
-use crate::judge::{Branch, Call, Cause, Face, Refusal, Verdict, judge};
+use crate::judge::{Branch, Call, Cause, Face, Outcome, Stop};
 use crate::machine::{Area, Description, Failure, Handles, Kernel, Machine};
 use crate::{Finding, Topology};
 
@@ -47,31 +47,6 @@ pub(crate) struct State {
     mappings: BTreeMap<u64, mapping::Mapping>,
 }
 
-/// Why a call ends before its effect does.
-enum Stop {
-    Skipped,
-    Refused(Box<Refusal>),
-    Failed(Failure),
-}
-
-type Outcome<T = ()> = Result<T, Stop>;
-
-impl Stop {
-    /// Adds a name that the rules cannot see to the message.
-    fn about(mut self, name: &str) -> Self {
-        if let Self::Refused(refusal) = &mut self {
-            refusal.message = format!("`{name}`: {}", refusal.message);
-        }
-        self
-    }
-}
-
-impl From<Failure> for Stop {
-    fn from(failure: Failure) -> Self {
-        Self::Failed(failure)
-    }
-}
-
 impl State {
     pub(crate) fn new(topology: &Topology) -> Self {
         static BUILTIN: LazyLock<Arc<Rules>> = LazyLock::new(|| Arc::new(Rules::from_compiled(spec::COMPILED)));
@@ -89,16 +64,6 @@ impl State {
             buffers: Handles::new("buffer", 7),
             images: Handles::new("image", 8),
             mappings: BTreeMap::new(),
-        }
-    }
-
-    /// Judges a call, and gives the branch that the rules chose, if any.
-    fn admit<B: Branch, const N: usize, const L: usize>(&mut self, call: Call<'_, B, N, L>) -> Outcome<Option<B>> {
-        match judge(self, call) {
-            Verdict::Proceed => Ok(None),
-            Verdict::Branch(branch) => Ok(Some(branch)),
-            Verdict::Skip => Err(Stop::Skipped),
-            Verdict::Refuse(refusal) => Err(Stop::Refused(refusal)),
         }
     }
 
@@ -125,6 +90,7 @@ impl State {
             Ok(value) => return Ok(value),
             Err(Stop::Skipped) => return Ok(T::default()),
             Err(Stop::Refused(refusal)) => (self.code_for(refusal.cause), refusal.message),
+            Err(Stop::Answer(code)) => (self.code_for(Cause::Rule(code)), String::new()),
             Err(Stop::Failed(failure)) => self.explain(failure),
         };
         Err(Error::new(code, Layer::Mock, message))
@@ -152,9 +118,7 @@ impl State {
             }
             Failure::OutOfHostMemory => return (Code::OutOfHostMemory, format!("{} finds the host full", call.name)),
             Failure::Blocked(gate) => self.endless_wait(format!("{call},"), gate),
-            Failure::Unsound(reason) => {
-                Finding::new(FindingKind::UndefinedUse, format!("{call}, passed its rules, but {reason}"))
-            }
+            Failure::Unsound(reason) => self.machine.unsound(reason),
         };
         let message = finding.message.clone();
         self.machine.journal.report(finding);

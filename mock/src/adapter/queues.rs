@@ -6,6 +6,7 @@ use super::devices::DeviceId;
 use super::spec::calls;
 use super::{Outcome, State};
 use crate::Finding;
+use crate::judge::Face;
 use crate::machine::{After, Failure, Gate, Label, Point, QueueId, Work};
 
 #[derive(Clone, Copy, Debug)]

@@ -1,18 +1,21 @@
 //! Puts a call before its rules. This is all the validation that any API of the mock has.
 
 mod call;
+mod outcome;
 mod render;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 pub use call::{Branch, Call, NoBranch, Word};
-use drygpu_spec::rules::{Args, FactArgs, Rules, Then};
+use drygpu_spec::rules::{Args, FactArgs, Rule, Rules, Then};
+pub use outcome::{Cause, Outcome, Refusal, Stop};
 
 use crate::Finding;
 use crate::machine::{Description, Machine};
 
 /// One API over the machine.
-pub trait Face {
+pub trait Face: Sized {
     /// The machine.
     fn machine(&self) -> &Machine;
 
@@ -27,56 +30,30 @@ pub trait Face {
 
     /// The name and history of a handle that was passed as a `kind` of the vocabulary.
     fn describe(&self, kind: &str, handle: u64) -> Description;
-}
 
-/// What the rules decided.
-#[derive(Debug)]
-#[must_use]
-pub enum Verdict<B> {
-    /// Carry the call out.
-    Proceed,
-    /// Carry out this variant of it.
-    Branch(B),
-    /// Succeed, and do nothing.
-    Skip,
-    /// Fail.
-    Refuse(Box<Refusal>),
-}
+    /// Starts a call, unless it is part of one, and gives the branch that its rules choose, if any.
+    #[inline]
+    fn admit<B: Branch, const N: usize, const L: usize>(&mut self, call: Call<'_, B, N, L>) -> Outcome<Option<B>> {
+        let branch = decide(self, call.index, call.name, Args { scalars: &call.scalars, lists: &call.lists })?;
+        Ok(branch.map(|index| B::ALL[index]))
+    }
 
-/// Why a call fails.
-#[derive(Debug)]
-pub struct Refusal {
-    /// The reason.
-    pub cause: Cause,
-    /// For a person.
-    pub message: String,
-}
+    /// The rule that decided the latest call.
+    fn last_rule(&self) -> Option<&Rule> {
+        self.machine().journal.rule.map(|(call, rule)| &self.rules().calls[call].rules[rule])
+    }
 
-/// The reasons for which a call fails.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Cause {
-    /// A rule gives this error.
-    Rule(i64),
-    /// An injected fault gives this error.
-    Fault(i64),
-    /// No answer is promised. A finding has been reported, and the rule may name an error to give.
-    Undefined(Option<i64>),
-    /// The mock cannot do what the real system does.
-    Unmodelled,
-}
-
-/// Starts a call, unless it is part of one, and decides it.
-#[inline]
-pub fn judge<B: Branch, const N: usize, const L: usize>(face: &mut impl Face, call: Call<'_, B, N, L>) -> Verdict<B> {
-    match decide(face, call.index, call.name, Args { scalars: &call.scalars, lists: &call.lists }) {
-        Verdict::Proceed => Verdict::Proceed,
-        Verdict::Branch(index) => Verdict::Branch(B::ALL[index]),
-        Verdict::Skip => Verdict::Skip,
-        Verdict::Refuse(refusal) => Verdict::Refuse(refusal),
+    /// The ids of the rules that have decided a call since the trace was turned on, sorted.
+    fn rules_matched(&self) -> Vec<String> {
+        let id = |&(call, rule): &(usize, usize)| self.rules().calls[call].rules[rule].id.clone();
+        self.machine().journal.rules_matched().iter().map(id).collect::<BTreeSet<_>>().into_iter().collect()
     }
 }
 
-fn decide(face: &mut impl Face, index: usize, name: &'static str, args: Args<'_>) -> Verdict<usize> {
+/// The index of a branch, if the call goes on.
+type Verdict = Outcome<Option<usize>>;
+
+fn decide(face: &mut impl Face, index: usize, name: &'static str, args: Args<'_>) -> Verdict {
     let call = &face.rules().calls[index];
     let (part, can_fail) = (call.part, call.fails.is_some());
     if !part {
@@ -91,8 +68,8 @@ fn decide(face: &mut impl Face, index: usize, name: &'static str, args: Args<'_>
         let line = render::call(face, &face.rules().calls[index], args);
         face.machine_mut().journal.line(&line);
     }
-    let verdict = matched.map_or(Verdict::Proceed, |rule| apply(face, index, rule, args));
-    if part || !matches!(verdict, Verdict::Proceed | Verdict::Branch(_)) {
+    let verdict = matched.map_or(Ok(None), |rule| apply(face, index, rule, args));
+    if part || verdict.is_err() {
         return verdict;
     }
     let faults = &mut face.machine_mut().faults;
@@ -100,22 +77,28 @@ fn decide(face: &mut impl Face, index: usize, name: &'static str, args: Args<'_>
     if faults.is_idle() { verdict } else { strike(face, index).unwrap_or(verdict) }
 }
 
-fn apply(face: &mut impl Face, index: usize, at: usize, args: Args<'_>) -> Verdict<usize> {
+fn apply(face: &mut impl Face, index: usize, at: usize, args: Args<'_>) -> Verdict {
     face.machine_mut().journal.matched((index, at));
     let rule = &face.rules().calls[index].rules[at];
     let (verdict, cause) = match rule.then {
-        Then::Proceed => (Verdict::Proceed, None),
-        Then::Success => (Verdict::Skip, None),
-        Then::Branch(branch) => (Verdict::Branch(branch), None),
-        Then::Error(code) => (Verdict::Skip, Some(Cause::Rule(code))),
-        Then::Undefined(code) => (Verdict::Skip, Some(Cause::Undefined(code))),
-        Then::Unmodelled => (Verdict::Skip, Some(Cause::Unmodelled)),
+        Then::Proceed => (Ok(None), None),
+        Then::Success => (Err(Stop::Skipped), None),
+        Then::Branch(branch) => (Ok(Some(branch)), None),
+        Then::Error(code) => (Err(Stop::Skipped), Some(Cause::Rule(code))),
+        Then::Undefined(code) => (Err(Stop::Skipped), Some(Cause::Undefined(code))),
+        Then::Unmodelled => (Err(Stop::Skipped), Some(Cause::Unmodelled)),
     };
     if cause.is_none() && rule.finding.is_none() && !face.machine().journal.is_tracing() {
         return verdict;
     }
     let Description { name: says, notes } = render::message(face, rule, args);
     let call = face.machine().journal.call;
+    let advice = (rule.finding.is_none() && (!rule.says.is_empty() || cause == Some(Cause::Unmodelled))).then(|| {
+        (
+            format!("{} {}", call.name, rule.id),
+            notes.iter().fold(format!("{call}, {says}"), |text, note| text + "\n  " + note),
+        )
+    });
     let finding = rule.finding.map(|kind| {
         let finding =
             Finding::new(kind, format!("{call}, {says}")).with_notes(notes).with_notes([format!("rule: {}", rule.id)]);
@@ -128,15 +111,15 @@ fn apply(face: &mut impl Face, index: usize, at: usize, args: Args<'_>) -> Verdi
     if let Some(finding) = finding {
         journal.report(finding);
     }
-    cause.map_or(verdict, |cause| Verdict::Refuse(Box::new(Refusal { cause, message })))
+    cause.map_or(verdict, |cause| Err(Stop::Refused(Box::new(Refusal { cause, message, advice }))))
 }
 
 #[cold]
-fn strike(face: &mut impl Face, index: usize) -> Option<Verdict<usize>> {
+fn strike(face: &mut impl Face, index: usize) -> Option<Verdict> {
     let rules = Arc::clone(face.rules());
     let machine = face.machine_mut();
     let (code, fault) = machine.due_failure(index, &rules.calls[index])?;
     machine.journal.effect(|| format!("-> {} (fault {fault})", rules.vocabulary.error_name(code).unwrap_or_default()));
     let message = format!("{} fails by the fault {fault}", machine.journal.call.name);
-    Some(Verdict::Refuse(Box::new(Refusal { cause: Cause::Fault(code), message })))
+    Some(Err(Stop::Refused(Box::new(Refusal { cause: Cause::Fault(code), message, advice: None }))))
 }

@@ -40,7 +40,8 @@ fn list(face: &impl Face, ty: &Type, items: &[u64]) -> Description {
 
 /// The trace's line for a call. An argument whose value already names it, as `queue 1` does, stands alone.
 pub(super) fn call(face: &impl Face, call: &Call, args: Args<'_>) -> String {
-    let shown = call.params.iter().map(|param| {
+    // `out` says whether the caller gave a place for the result, which is worth a mention only if not.
+    let shown = call.params.iter().filter(|param| param.name != "out" || args.scalars[param.slot] == 0).map(|param| {
         let Description { name: text, .. } = match param.list {
             true => list(face, &param.ty, args.lists[param.slot]),
             false => value(face, &param.ty, word(&param.ty, args.scalars[param.slot])),

@@ -7,6 +7,13 @@ use std::sync::Arc;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct QueueId(pub(super) u64);
 
+impl QueueId {
+    /// Counts from 1.
+    pub fn number(self) -> u64 {
+        self.0
+    }
+}
+
 /// The moment at which a queue has completed its first `count` commands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Point {

@@ -25,7 +25,7 @@ impl Machine {
             }
         }
         match work {
-            Work::Nothing => {}
+            Work::Nothing | Work::Claim(_) => {}
             Work::Copy { dst, src } => {
                 let unwritten = self.memory.copy(dst, src);
                 self.report_unwritten(actor, src, unwritten);

@@ -142,6 +142,11 @@ impl<T> Handles<T> {
         handles
     }
 
+    /// The objects that are alive, in no order.
+    pub fn values(&self) -> impl Iterator<Item = &T> {
+        self.live.values().map(|(value, _)| value)
+    }
+
     /// The name of one of this table's handles.
     pub fn label(&self, handle: u64) -> Label {
         Label(self.noun, handle.wrapping_sub(self.base))
@@ -167,8 +172,23 @@ impl<T> Handles<T> {
         Finding::new(FindingKind::Leak, format!("{name} is never released")).with_notes(notes)
     }
 
+    /// The live handles whose object passes `test`, oldest first.
+    pub fn handles_where(&self, test: impl Fn(&T) -> bool) -> Vec<u64> {
+        self.handles().into_iter().filter(|&handle| self.get(handle).is_some_and(&test)).collect()
+    }
+
+    /// A leak for each live object that passes `test`.
+    pub fn leaks_where(&self, test: impl Fn(&T) -> bool) -> Vec<Finding> {
+        self.handles_where(test).into_iter().map(|handle| self.leak(handle)).collect()
+    }
+
+    /// Takes out every object that passes `test`, as the call `by` ends what they belong to.
+    pub fn remove_where(&mut self, by: Origin, test: impl Fn(&T) -> bool) -> Vec<T> {
+        self.handles_where(test).into_iter().filter_map(|handle| self.remove(handle, by).ok()).collect()
+    }
+
     /// A leak for each object that is alive.
     pub fn leaks(&self) -> Vec<Finding> {
-        self.handles().into_iter().map(|handle| self.leak(handle)).collect()
+        self.leaks_where(|_| true)
     }
 }

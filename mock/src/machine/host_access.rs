@@ -4,7 +4,7 @@
 //! the queue did, so the same races are found, and nothing needs to be remembered.
 
 use super::work::Access;
-use super::{Failure, Machine, QueueId, Region};
+use super::{Failure, Machine, QueueId, Region, Work};
 
 impl Machine {
     /// Copies `src` to `out`. `queue` is the one that the host has just waited for, if any.
@@ -21,6 +21,18 @@ impl Machine {
     pub fn write_now(&mut self, queue: Option<QueueId>, dst: Region, data: &[u8]) -> Result<(), Failure> {
         self.access_now(queue, Access::write(dst), data.len())?;
         self.memory.scatter(dst, data);
+        Ok(())
+    }
+
+    /// Copies between regions of one extent, for a queue that the host has just waited for.
+    pub fn copy_now(&mut self, queue: QueueId, dst: Region, src: Region) -> Result<(), Failure> {
+        let work = Work::Copy { dst, src };
+        let accesses = work.accesses();
+        self.vet(&work, &accesses)?;
+        self.trace_work(queue, &work);
+        accesses.iter().for_each(|&access| self.check_access(self.journal.call, Some(queue), access, |_| 0));
+        let unwritten = self.memory.copy(dst, src);
+        self.report_unwritten(self.actor(self.journal.call, Some(queue)), src, unwritten);
         Ok(())
     }
 

@@ -1,6 +1,6 @@
 //! What the machine has to say: the call in progress, findings and the trace.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 
 use drygpu_spec::FindingKind;
@@ -21,6 +21,8 @@ pub struct Journal {
     findings: Vec<Finding>,
     counts: BTreeMap<FindingKind, u64>,
     allowed: Vec<FindingKind>,
+    notices: Vec<String>,
+    topics: BTreeSet<String>,
     trace: Option<Trace>,
 }
 
@@ -59,10 +61,23 @@ impl Journal {
         }
     }
 
-    /// Whether there are findings to take.
+    /// Says something that is no bug, unless something on `topic` has been said.
+    pub fn notice(&mut self, topic: &str, text: impl FnOnce() -> String) {
+        if !self.topics.contains(topic) {
+            self.topics.insert(topic.to_owned());
+            self.notices.push(text());
+        }
+    }
+
+    /// The notices since they were last taken.
+    pub fn take_notices(&mut self) -> Vec<String> {
+        mem::take(&mut self.notices)
+    }
+
+    /// Whether there may be findings, notices or trace to take.
     #[inline]
-    pub fn has_findings(&self) -> bool {
-        !self.findings.is_empty()
+    pub fn has_news(&self) -> bool {
+        !self.findings.is_empty() || !self.notices.is_empty() || self.trace.is_some()
     }
 
     /// The findings that have not been taken, oldest first.

@@ -23,7 +23,7 @@ mod work;
 
 pub use area::{Area, Region};
 pub use clock::{Point, QueueId};
-use drygpu_spec::Connection;
+use drygpu_spec::{Connection, FindingKind};
 pub use faults::{Fault, Faults};
 pub use handles::{Description, Handles, Label, Origin};
 pub use journal::Journal;
@@ -34,8 +34,8 @@ pub use queues::{After, Gate};
 pub use schedule::Schedule;
 pub use work::{Bound, Work};
 
-use crate::Topology;
 use crate::topology::Layout;
+use crate::{Finding, Topology};
 
 /// Why the machine did not carry something out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -103,6 +103,11 @@ impl Machine {
                 self.abandon_queue(queue);
             }
         }
+    }
+
+    /// The finding for a call that ends in [`Failure::Unsound`].
+    pub fn unsound(&self, reason: &str) -> Finding {
+        Finding::new(FindingKind::UndefinedUse, format!("{}, passed its rules, but {reason}", self.journal.call))
     }
 
     /// The way that a copy between two blocks takes, or `None` unless both are device memory.

@@ -229,6 +229,11 @@ impl Machine {
         self.queues.is_awaited(point)
     }
 
+    /// The closed gate that `point` is behind, if any.
+    pub fn obstacle(&self, point: Point) -> Option<Gate> {
+        if self.queues.is_placed(point) { None } else { self.queues.obstacle(point) }
+    }
+
     /// Gives a likely cause to add to the next race that involves `queue`.
     pub fn hint(&mut self, queue: QueueId, note: String) {
         if let Some(queue) = self.queues.all.get_mut(&queue) {
@@ -240,10 +245,8 @@ impl Machine {
     pub fn submit(&mut self, id: QueueId, after: &[After], work: Work) -> Result<Point, Failure> {
         let accesses = work.accesses();
         self.vet(&work, &accesses)?;
-        let label = self.queues.get(id).ok_or(Failure::Unsound("a queue is gone"))?.label;
-        if self.journal.is_tracing() {
-            self.show(&work).into_iter().for_each(|line| self.journal.effect(|| format!("{label}: {line}")));
-        }
+        self.queues.get(id).ok_or(Failure::Unsound("a queue is gone"))?;
+        self.trace_work(id, &work);
         accesses.iter().for_each(|access| self.memory.hold(access.region.block));
         let queue = &mut self.queues[id];
         queue.pending.push_back(Command { origin: self.journal.call, after: after.into(), work });

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use drygpu_spec::Connection;
 use smallvec::{SmallVec, smallvec};
 
-use super::{BlockId, Failure, Kernel, Machine, Region};
+use super::{BlockId, Failure, Kernel, Machine, QueueId, Region};
 
 /// An argument of a launch.
 #[derive(Clone, Copy, Debug)]
@@ -21,6 +21,8 @@ pub enum Bound {
 pub enum Work {
     /// None: the command only waits.
     Nothing,
+    /// None, but it counts as a write: memory that a queue allocates or frees is its alone at that point.
+    Claim(Region),
     /// Copies between regions of one extent.
     Copy {
         /// The target.
@@ -85,6 +87,7 @@ impl Work {
     pub(super) fn accesses(&self) -> SmallVec<[Access; 2]> {
         match self {
             Self::Nothing => SmallVec::new(),
+            Self::Claim(region) => smallvec![Access::write(*region)],
             Self::Copy { dst, src } | Self::Move { dst, src } => smallvec![Access::read(*src), Access::write(*dst)],
             Self::Upload { dst, .. } | Self::Fill { dst, .. } => smallvec![Access::write(*dst)],
             Self::Launch { kernel, args, .. } => (kernel.params().iter().zip(args))
@@ -106,7 +109,7 @@ impl Machine {
     pub(super) fn vet(&self, work: &Work, accesses: &[Access]) -> Result<(), Failure> {
         accesses.iter().try_for_each(|access| self.vet_access(*access))?;
         let sound = match work {
-            Work::Nothing => true,
+            Work::Nothing | Work::Claim(_) => true,
             Work::Copy { dst, src } | Work::Move { dst, src } => dst.area.extent == src.area.extent,
             Work::Upload { dst, data, .. } => dst.area.size() == data.len() as u64,
             Work::Fill { pattern, .. } => !pattern.is_empty(),
@@ -122,12 +125,21 @@ impl Machine {
         if allowed { Ok(()) } else { Err(Failure::Unsound("the target's pages are read-only")) }
     }
 
+    #[inline]
+    pub(super) fn trace_work(&mut self, queue: QueueId, work: &Work) {
+        if let Some(label) =
+            self.journal.is_tracing().then(|| self.queues.get(queue)).flatten().map(|queue| queue.label)
+        {
+            self.show(work).into_iter().for_each(|line| self.journal.effect(|| format!("{label}: {line}")));
+        }
+    }
+
     /// The native commands that `work` stands for, as the trace shows them.
-    pub(super) fn show(&self, work: &Work) -> Vec<String> {
+    fn show(&self, work: &Work) -> Vec<String> {
         let show = |region: &Region| self.memory.show(*region);
         let staged = |src: BlockId, dst: BlockId| self.route(src, dst) == Some(Connection::None);
         match work {
-            Work::Nothing => Vec::new(),
+            Work::Nothing | Work::Claim(_) => Vec::new(),
             Work::Copy { dst, src } | Work::Move { dst, src } if staged(src.block, dst.block) => {
                 vec![format!("copy {} to the host", show(src)), format!("copy from the host to {}", show(dst))]
             }

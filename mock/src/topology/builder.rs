@@ -1,5 +1,6 @@
 //! Builds a topology in Rust, and checks it. Machine files go through the same checks.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use drygpu_spec::Diagnostic;
@@ -28,6 +29,8 @@ pub struct Gpu {
     pub host_registration: bool,
     /// Whether that memory can be read-only.
     pub read_only_registration: bool,
+    /// Values of `cuDeviceGetAttribute`, by number, where they are not an H200's.
+    pub cuda_attributes: BTreeMap<u32, i32>,
 }
 
 impl Gpu {
@@ -41,6 +44,7 @@ impl Gpu {
             images: true,
             host_registration: true,
             read_only_registration: true,
+            cuda_attributes: BTreeMap::new(),
         }
     }
 

@@ -1,5 +1,7 @@
 //! Reads a machine file.
 
+use std::collections::BTreeMap;
+
 use drygpu_spec::Diagnostic;
 use drygpu_spec::text::{Size, Source, Text};
 use serde::Deserialize;
@@ -50,6 +52,8 @@ struct Device {
     images: Option<bool>,
     host_registration: Option<bool>,
     read_only_registration: Option<bool>,
+    #[serde(default)]
+    cuda_attributes: BTreeMap<u32, i32>,
 }
 
 #[derive(Deserialize)]
@@ -121,6 +125,7 @@ impl Device {
             images: self.images.unwrap_or(true),
             host_registration,
             read_only_registration: self.read_only_registration.unwrap_or(host_registration),
+            cuda_attributes: self.cuda_attributes.clone(),
             ..usual
         }
     }

@@ -38,6 +38,9 @@ fn write(out: &mut impl Write, layout: &Layout) -> fmt::Result {
         writeln!(out, "    sub_devices: {}\n    shared_memory: {}", gpu.sub_devices, gpu.shared_memory)?;
         writeln!(out, "    images: {}\n    host_registration: {}", gpu.images, gpu.host_registration)?;
         writeln!(out, "    read_only_registration: {}", gpu.read_only_registration)?;
+        if !gpu.cuda_attributes.is_empty() {
+            writeln!(out, "    cuda_attributes: {:?}", gpu.cuda_attributes)?;
+        }
     }
     writeln!(out, "links:{}", if layout.links.iter().any(Option::is_some) { "" } else { " []" })?;
     let count = layout.devices.len();

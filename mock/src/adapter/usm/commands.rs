@@ -4,6 +4,7 @@ use drygpu_spec::{Ptr, Queue};
 
 use crate::adapter::spec::calls;
 use crate::adapter::{Outcome, State, overlap_note};
+use crate::judge::Face;
 use crate::machine::{Area, Failure, Region, Work};
 
 impl State {

@@ -9,6 +9,7 @@ use drygpu_spec::{Context, Device, HostPages, MemoryKind, PointerInfo, Ptr, Regi
 
 use super::spec::calls;
 use super::{Outcome, State, wide};
+use crate::judge::Face;
 use crate::machine::{Failure, Kind, Request};
 
 impl State {

@@ -29,6 +29,8 @@ pub struct Memory {
     device_space: AddressSpace,
     host_space: AddressSpace,
     device_room: Vec<u64>,
+    /// For each device: its driver's own share, and the bytes that a fault has taken away.
+    withheld: Vec<(u64, u64)>,
     host_room: u64,
     issued: u64,
     /// The latest blocks that were freed, and by which call.
@@ -47,6 +49,7 @@ impl Memory {
             device_space: AddressSpace::for_devices(),
             host_space: AddressSpace::for_host(),
             device_room: layout.devices.iter().map(|gpu| gpu.memory).collect(),
+            withheld: vec![(0, 0); layout.devices.len()],
             host_room: layout.host_memory,
             issued: 0,
             freed: VecDeque::new(),
@@ -130,13 +133,23 @@ impl Memory {
     }
 
     /// Free bytes of a device, or of the host for `None`.
+    #[inline]
     pub fn room(&self, device: Option<usize>) -> u64 {
-        device.map_or(self.host_room, |device| self.device_room.get(device).copied().unwrap_or(0))
+        let Some(device) = device else { return self.host_room };
+        let left = |(room, (overhead, taken)): (&u64, &(u64, u64))| room.saturating_sub(*overhead.max(taken));
+        self.device_room.get(device).zip(self.withheld.get(device)).map_or(0, left)
     }
 
-    /// Leaves each device at most `bytes` free, as if other programs had the rest.
+    /// Leaves each device at most `bytes` for allocations, as if other programs had the rest.
     pub fn limit_devices(&mut self, bytes: u64) {
-        self.device_room.iter_mut().for_each(|room| *room = bytes.min(*room));
+        for (room, (_, taken)) in self.device_room.iter().zip(&mut self.withheld) {
+            *taken = room.saturating_sub(bytes).max(*taken);
+        }
+    }
+
+    /// Sets how much of a device's memory its driver uses.
+    pub fn set_overhead(&mut self, device: usize, bytes: u64) {
+        self.withheld[device].0 = bytes;
     }
 
     fn account(&mut self, kind: Kind, device: Option<usize>) -> Option<&mut u64> {
@@ -206,7 +219,8 @@ impl Machine {
         let full = if kind == Kind::Device { Failure::OutOfDeviceMemory } else { Failure::OutOfHostMemory };
         if size == 0 || kind == Kind::Registered {
             return Err(Failure::Unsound("an allocation is empty"));
-        } else if memory.account(kind, device).is_some_and(|room| size > *room) {
+        } else if memory.account(kind, device).is_some() && size > memory.room(device.filter(|_| kind == Kind::Device))
+        {
             return Err(full);
         }
         let (base, backing) = match kind {

@@ -1,0 +1,58 @@
+//! What every simulated driver library shares: settings, the lock, the panic guard and the C boundary.
+
+mod boundary;
+mod session;
+mod settings;
+mod simulator;
+
+use std::cell::Cell;
+use std::sync::OnceLock;
+use std::thread::LocalKey;
+
+pub use boundary::{Effect, Entry, In, Out};
+pub use session::Session;
+pub use settings::{Settings, Sink};
+pub use simulator::{Binding, Shared, Simulator};
+
+use crate::judge::{Face, Outcome};
+
+/// One driver API over the machine.
+pub trait Driver: Face + Send + Sized + 'static {
+    /// The result of a call that has no simulator to go to, or in which the simulator panicked.
+    const BROKEN: u32;
+
+    /// The state before any call. Faults, the schedule and the trace are applied to it afterwards.
+    fn new(settings: &Settings) -> Result<Self, String>;
+
+    /// Where this API's calls go. Statics cannot be generic, so each API has its own.
+    fn route() -> &'static Route<Self>;
+
+    /// Notes which thread makes the calls from now on. Ids are never reused.
+    fn enter(&mut self, _thread: u64) {}
+
+    /// The C result of a call.
+    fn conclude(&mut self, outcome: Outcome) -> u32;
+
+    /// Runs what is queued, and reports what is left.
+    fn shut_down(&mut self);
+
+    /// Notes that this is now the child of a fork, with no other thread.
+    fn forked(&mut self) {}
+
+    /// What the program has set up, for a person.
+    fn summary(&self) -> String;
+}
+
+/// The simulator that a thread's calls go to: the one bound to the thread, or else the process's.
+pub struct Route<D: 'static> {
+    bound: &'static LocalKey<Cell<*const Shared<D>>>,
+    make: OnceLock<fn() -> Simulator<D>>,
+    installed: OnceLock<Simulator<D>>,
+}
+
+impl<D> Route<D> {
+    /// A route with no simulator yet. `bound` starts as null.
+    pub const fn new(bound: &'static LocalKey<Cell<*const Shared<D>>>) -> Self {
+        Self { bound, make: OnceLock::new(), installed: OnceLock::new() }
+    }
+}

@@ -1,0 +1,107 @@
+//! One thread's hold on a simulated driver, for the length of a call.
+
+use std::cell::Cell;
+use std::ops::{Deref, DerefMut};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{MutexGuard, PoisonError};
+use std::time::Duration;
+
+use super::simulator::Locked;
+use super::{Driver, Shared, Simulator};
+
+const HELD: &str = "the lock is held except inside a wait";
+
+/// The locked driver. Letting go of it passes on what the driver has to say.
+pub struct Session<'a, D: Driver> {
+    shared: &'a Shared<D>,
+    guard: Option<MutexGuard<'a, Locked<D>>>,
+    /// Whether the call came through the second name of its entry point, such as CUDA's per-thread one.
+    pub variant: bool,
+}
+
+#[inline]
+fn thread_id() -> u64 {
+    static ISSUED: AtomicU64 = AtomicU64::new(0);
+    thread_local!(static ID: Cell<u64> = const { Cell::new(0) });
+    ID.with(|id| {
+        if id.get() == 0 {
+            id.set(ISSUED.fetch_add(1, Ordering::Relaxed) + 1);
+        }
+        id.get()
+    })
+}
+
+impl<'a, D: Driver> Session<'a, D> {
+    #[inline]
+    pub(super) fn open(shared: &'a Shared<D>, variant: bool) -> Self {
+        let mut guard = shared.lock();
+        guard.driver.enter(thread_id());
+        Self { shared, guard: Some(guard), variant }
+    }
+
+    /// Lets other threads in until one calls [`wake`](Self::wake) or `limit` passes, and says
+    /// whether it passed. Anything may have changed meanwhile, so look objects up again.
+    pub fn sleep(&mut self, limit: Option<Duration>) -> bool {
+        self.flush();
+        let (call, guard) = (self.machine().journal.call, self.guard.take().expect(HELD));
+        let (mut guard, passed) = match limit {
+            Some(limit) => {
+                let (guard, result) =
+                    self.shared.changed.wait_timeout(guard, limit).unwrap_or_else(PoisonError::into_inner);
+                (guard, result.timed_out())
+            }
+            None => (self.shared.changed.wait(guard).unwrap_or_else(PoisonError::into_inner), false),
+        };
+        guard.driver.enter(thread_id());
+        guard.driver.machine_mut().journal.call = call;
+        self.guard = Some(guard);
+        passed
+    }
+
+    /// Ends the [`sleep`](Self::sleep) of every other thread.
+    pub fn wake(&self) {
+        self.shared.changed.notify_all();
+    }
+
+    /// The simulator, for a thread of the driver's own to keep.
+    pub fn simulator(&self) -> Option<Simulator<D>> {
+        self.shared.this.upgrade().map(Simulator)
+    }
+
+    #[inline]
+    fn flush(&mut self) {
+        let Some(Locked { driver, sink: Some(sink) }) = self.guard.as_deref_mut() else { return };
+        let journal = &mut driver.machine_mut().journal;
+        if journal.has_news() {
+            let trace = journal.take_trace();
+            if !trace.is_empty() {
+                sink.trace(&trace);
+            }
+            journal.take_notices().iter().for_each(|text| sink.notice(text));
+            journal.take_findings().iter().for_each(|finding| sink.finding(finding));
+        }
+    }
+}
+
+impl<D: Driver> Drop for Session<'_, D> {
+    #[inline]
+    fn drop(&mut self) {
+        self.flush();
+    }
+}
+
+impl<D: Driver> Deref for Session<'_, D> {
+    type Target = D;
+
+    #[inline]
+    fn deref(&self) -> &D {
+        &self.guard.as_ref().expect(HELD).driver
+    }
+}
+
+impl<D: Driver> DerefMut for Session<'_, D> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut D {
+        &mut self.guard.as_mut().expect(HELD).driver
+    }
+}

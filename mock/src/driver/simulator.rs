@@ -1,0 +1,192 @@
+//! A simulated driver behind its lock, and how calls reach it.
+#![allow(unsafe_code)]
+
+use std::any::Any;
+use std::cell::RefCell;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
+
+use drygpu_spec::rules::Rule;
+
+use super::{Driver, Session, Settings, Sink};
+use crate::{Fault, Finding};
+
+pub(super) struct Locked<D> {
+    pub driver: D,
+    pub sink: Option<Box<dyn Sink>>,
+}
+
+/// What the threads that call one simulator share.
+pub struct Shared<D> {
+    locked: Mutex<Locked<D>>,
+    pub(super) changed: Condvar,
+    pub(super) this: Weak<Self>,
+}
+
+impl<D> Shared<D> {
+    /// A panic has already failed its call and been printed, so later calls go on.
+    #[inline]
+    pub(super) fn lock(&self) -> MutexGuard<'_, Locked<D>> {
+        self.locked.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// A simulated driver. Clones refer to the same one.
+pub struct Simulator<D>(pub(super) Arc<Shared<D>>);
+
+impl<D> Clone for Simulator<D> {
+    fn clone(&self) -> Self {
+        Self(Arc::clone(&self.0))
+    }
+}
+
+/// Sends one thread's calls to a simulator until it is dropped.
+#[must_use]
+pub struct Binding<D: Driver> {
+    simulator: Simulator<D>,
+    /// Restored at the end. It is kept alive, because bindings can be dropped in any order.
+    previous: Option<Simulator<D>>,
+    _not_send: std::marker::PhantomData<*const ()>,
+}
+
+thread_local! {
+    /// The locks that a thread holds while it forks, so that the child gets a state that is whole.
+    static FORKING: RefCell<Vec<Box<dyn Any>>> = const { RefCell::new(Vec::new()) };
+}
+
+impl<D: Driver> Simulator<D> {
+    /// A driver that no thread's calls go to yet.
+    pub fn new(settings: Settings) -> Result<Self, String> {
+        let mut driver = D::new(&settings)?;
+        let rules = Arc::clone(driver.rules());
+        let machine = driver.machine_mut();
+        for fault in &settings.faults {
+            machine.inject(fault, &rules).map_err(|message| format!("fault {fault}: {message}"))?;
+        }
+        machine.set_schedule(settings.schedule);
+        settings.allowed.iter().for_each(|&kind| machine.journal.allow(kind));
+        if settings.trace {
+            machine.journal.start_trace();
+        }
+        let locked = Mutex::new(Locked { driver, sink: settings.sink });
+        Ok(Self(Arc::new_cyclic(|this| Shared { locked, changed: Condvar::new(), this: this.clone() })))
+    }
+
+    /// Sends this thread's calls here.
+    pub fn bind(&self) -> Binding<D> {
+        // The thread's slot owns a count of whatever it points at.
+        let previous = D::route().bound.replace(Arc::into_raw(Arc::clone(&self.0)));
+        // SAFETY: a pointer in the slot came from `into_raw`, and has just been taken out of it.
+        let previous = (!previous.is_null()).then(|| Self(unsafe { Arc::from_raw(previous) }));
+        Binding { simulator: self.clone(), previous, _not_send: std::marker::PhantomData }
+    }
+
+    /// Sends the calls of every unbound thread to what `make` gives at the first of them.
+    pub fn install_with(make: fn() -> Self) {
+        if D::route().make.set(make).is_ok() {
+            // SAFETY: the handlers are functions of a library that is never unloaded once it has state.
+            unsafe { libc::pthread_atfork(Some(before_fork::<D>), Some(after_fork), Some(in_child::<D>)) };
+        }
+    }
+
+    /// The process's simulator, once a call has made it.
+    pub fn installed() -> Option<&'static Self> {
+        D::route().installed.get()
+    }
+
+    /// Runs `call` on the simulator that this thread's calls go to.
+    #[inline]
+    pub fn with_current<T>(variant: bool, call: impl FnOnce(&mut Session<'_, D>) -> T) -> Option<T> {
+        let route = D::route();
+        // SAFETY: the slot owns a count, and only this thread, which is busy here, can empty it.
+        let shared = match unsafe { route.bound.get().as_ref() } {
+            Some(shared) => shared,
+            None => {
+                &route.installed.get().or_else(|| route.make.get().map(|make| route.installed.get_or_init(make)))?.0
+            }
+        };
+        Some(call(&mut Session::open(shared, variant)))
+    }
+
+    /// Locks the driver.
+    pub fn session(&self) -> Session<'_, D> {
+        Session::open(&self.0, false)
+    }
+
+    /// Runs all queued work, without the program having waited for it.
+    pub fn drain(&self) {
+        self.session().machine_mut().drain();
+    }
+
+    /// The findings that no sink has taken.
+    pub fn take_findings(&self) -> Vec<Finding> {
+        let mut session = self.session();
+        session.machine_mut().journal.reset_limit();
+        session.machine_mut().journal.take_findings()
+    }
+
+    /// Runs what is queued and reports leaks. Gives the findings that no sink has taken.
+    pub fn finish(&self) -> Vec<Finding> {
+        self.session().shut_down();
+        self.take_findings()
+    }
+
+    /// The trace that no sink has taken.
+    pub fn trace(&self) -> String {
+        self.session().machine().journal.trace().to_owned()
+    }
+
+    /// What the program has set up, for a person.
+    pub fn summary(&self) -> String {
+        self.session().summary()
+    }
+
+    /// The faults whose call has not come.
+    pub fn unfired_faults(&self) -> Vec<Fault> {
+        self.session().machine().faults.unfired().cloned().collect()
+    }
+
+    /// The rule that decided the latest call.
+    pub fn last_rule(&self) -> Option<Rule> {
+        self.session().last_rule().cloned()
+    }
+
+    /// The ids of the rules that have decided a call, sorted, if the trace is on.
+    pub fn rules_matched(&self) -> Vec<String> {
+        self.session().rules_matched()
+    }
+}
+
+impl<D: Driver> Binding<D> {
+    /// The simulator that it binds.
+    pub fn simulator(&self) -> &Simulator<D> {
+        &self.simulator
+    }
+}
+
+impl<D: Driver> Drop for Binding<D> {
+    fn drop(&mut self) {
+        let previous = self.previous.take().map_or(std::ptr::null(), |previous| Arc::into_raw(previous.0));
+        let current = D::route().bound.replace(previous);
+        if !current.is_null() {
+            // SAFETY: as in `bind`.
+            drop(unsafe { Arc::from_raw(current) });
+        }
+    }
+}
+
+extern "C" fn before_fork<D: Driver>() {
+    let guard = Simulator::<D>::installed().map(|simulator| simulator.0.lock());
+    let _ = FORKING.try_with(|held| held.borrow_mut().push(Box::new(guard)));
+}
+
+extern "C" fn after_fork() {
+    let _ = FORKING.try_with(|held| held.borrow_mut().clear());
+}
+
+extern "C" fn in_child<D: Driver>() {
+    after_fork();
+    // The lock can only be taken here if the fork came too late in the thread's life to hold it.
+    if let Some(mut locked) = Simulator::<D>::installed().and_then(|simulator| simulator.0.locked.try_lock().ok()) {
+        locked.driver.forked();
+    }
+}
