@@ -5,7 +5,6 @@ use drygpu_spec::{Connection, MemoryInfo, Queue};
 use super::queues::QueueState;
 use super::spec::calls;
 use super::{Outcome, State, overlap_note};
-use crate::judge::Face;
 use crate::machine::{After, Area, BlockId, Failure, Kind, Label, Point, Region, Request, Work};
 
 #[derive(Debug)]

@@ -78,6 +78,7 @@ pub(super) struct Queues {
     all: FxHashMap<QueueId, Queue>,
     issued: u64,
     unplaced: usize,
+    unawaited: u64,
 }
 
 impl Queues {
@@ -148,6 +149,7 @@ impl Queues {
         let clock = queue.timeline.at(point.count);
         for point in clock.points().iter().chain([&point]) {
             if let Some(queue) = self.all.get_mut(&point.queue) {
+                self.unawaited -= point.count.saturating_sub(queue.awaited);
                 queue.awaited = queue.awaited.max(point.count);
                 queue.timeline.forget_until(queue.awaited);
                 if queue.released && queue.awaited == queue.submitted() {
@@ -229,6 +231,12 @@ impl Machine {
         self.queues.is_awaited(point)
     }
 
+    /// Whether the host has waited for every command.
+    #[inline]
+    pub fn is_idle(&self) -> bool {
+        self.queues.unawaited == 0
+    }
+
     /// The closed gate that `point` is behind, if any.
     pub fn obstacle(&self, point: Point) -> Option<Gate> {
         if self.queues.is_placed(point) { None } else { self.queues.obstacle(point) }
@@ -252,6 +260,7 @@ impl Machine {
         queue.pending.push_back(Command { origin: self.journal.call, after: after.into(), work });
         let point = Point { queue: id, count: queue.submitted() };
         self.queues.unplaced += 1;
+        self.queues.unawaited += 1;
         self.place_next(id);
         self.run_early(id);
         Ok(point)

@@ -101,6 +101,11 @@ impl Memory {
         [&self.device_space, &self.host_space].iter().any(|space| space.overlaps(address, address.saturating_add(size)))
     }
 
+    /// Whether the host would fault on `address` because it is set aside for devices.
+    pub fn is_device_address(&self, address: u64) -> bool {
+        self.device_space.overlaps(address, address.saturating_add(1))
+    }
+
     /// Whether `address` was in an allocation that has been freed.
     #[inline]
     pub fn was_freed(&self, address: u64) -> bool {
@@ -147,9 +152,10 @@ impl Memory {
         }
     }
 
-    /// Sets how much of a device's memory its driver uses.
-    pub fn set_overhead(&mut self, device: usize, bytes: u64) {
+    /// Sets how much of a device's memory its driver uses, and says whether that fits beside the allocations.
+    pub fn set_overhead(&mut self, device: usize, bytes: u64) -> bool {
         self.withheld[device].0 = bytes;
+        bytes <= self.device_room[device]
     }
 
     fn account(&mut self, kind: Kind, device: Option<usize>) -> Option<&mut u64> {

@@ -1,0 +1,153 @@
+//! Host functions in streams, and the waits that may depend on them.
+//!
+//! They run on a thread of the driver's, without the lock, as they do on hardware. Each is a gate
+//! in its stream. To stay late, one runs when something waits for it; to let a program wait for
+//! it by other means, it also runs after a short delay.
+#![allow(unsafe_code)]
+
+use std::collections::VecDeque;
+use std::thread;
+use std::time::Duration;
+
+use drygpu_mock::Schedule;
+use drygpu_mock::judge::{Face, Outcome};
+use drygpu_mock::machine::{After, Failure, Gate, Point, Work};
+
+use crate::spec::calls;
+use crate::streams::named;
+use crate::{Session, Simulator};
+
+const DELAY: Duration = Duration::from_millis(20);
+
+struct Callback {
+    after: Point,
+    gate: Gate,
+    context: u64,
+    /// Takes the context's sticky error.
+    run: Box<dyn FnOnce(u32) + Send>,
+}
+
+#[derive(Default)]
+pub(crate) struct Callbacks {
+    queued: VecDeque<Callback>,
+    issued: u64,
+    has_worker: bool,
+    /// The last gate that something is waiting for, or that is overdue.
+    wanted: u64,
+    /// The id of the thread that is running one.
+    pub running_on: Option<u64>,
+}
+
+fn want(cuda: &mut Session<'_>, gate: Gate) {
+    if gate.0 > cuda.callbacks.wanted {
+        cuda.callbacks.wanted = gate.0;
+        cuda.wake();
+    }
+}
+
+/// Blocks until `point` is complete. Other threads may make calls meanwhile.
+#[inline]
+pub(crate) fn wait(cuda: &mut Session<'_>, point: Point) -> Outcome {
+    loop {
+        match cuda.machine.wait(point) {
+            Err(Failure::Blocked(Some(gate))) if cuda.callbacks.running_on != Some(cuda.threads.id()) => {
+                want(cuda, gate);
+                cuda.sleep(None);
+            }
+            outcome => return Ok(outcome?),
+        }
+    }
+}
+
+/// Whether `point` is complete. Asking makes progress, so a polling loop ends.
+pub(crate) fn poll(cuda: &mut Session<'_>, point: Point) -> bool {
+    if let Some(gate) = cuda.machine.obstacle(point) {
+        want(cuda, gate);
+    }
+    cuda.machine.poll(point)
+}
+
+fn work(simulator: &Simulator) {
+    let mut cuda = simulator.session();
+    while let Some(next) = cuda.callbacks.queued.front() {
+        if next.gate.0 > cuda.callbacks.wanted {
+            if cuda.sleep(Some(DELAY)) {
+                cuda.callbacks.wanted = cuda.callbacks.issued;
+            }
+            continue;
+        }
+        let Some(Callback { after, gate, context, run }) = cuda.callbacks.queued.pop_front() else { break };
+        // Every earlier gate is open, so this cannot block. It counts as a wait of the host's,
+        // because the function may tell other threads that the work before it is done.
+        let _ = cuda.machine.wait(after);
+        let status = cuda.sticky_error(context) as u32;
+        cuda.callbacks.running_on = Some(cuda.threads.id());
+        drop(cuda);
+        run(status);
+        cuda = simulator.session();
+        cuda.callbacks.running_on = None;
+        cuda.machine.open_gate(gate, None);
+        cuda.wake();
+    }
+    cuda.callbacks.has_worker = false;
+}
+
+fn add(cuda: &mut Session<'_>, stream: u64, run: Box<dyn FnOnce(u32) + Send>) -> Outcome {
+    let stream = cuda.stream(stream)?;
+    if let Some(simulator) = cuda.simulator().filter(|_| !cuda.callbacks.has_worker) {
+        let body = move || {
+            let _binding = simulator.bind();
+            work(&simulator);
+        };
+        thread::Builder::new().name("drygpu-callbacks".into()).spawn(body).map_err(|_| Failure::OutOfHostMemory)?;
+        cuda.callbacks.has_worker = true;
+    }
+    cuda.callbacks.issued += 1;
+    let (after, gate) = (cuda.mark(stream)?, Gate(cuda.callbacks.issued));
+    cuda.enqueue(stream, Some(After::Gate(gate)), Work::Nothing)?;
+    cuda.callbacks.queued.push_back(Callback { after, gate, context: stream.context, run });
+    if cuda.machine.schedule() == Schedule::Eager {
+        want(cuda, gate);
+    }
+    Ok(())
+}
+
+const NO_FUNCTION: Failure = Failure::Unsound("the function is null");
+
+fn launch_host_function(
+    cuda: &mut Session<'_>,
+    stream: u64,
+    function: Option<unsafe extern "C" fn(u64)>,
+    data: u64,
+) -> Outcome {
+    let stream = named(cuda, stream);
+    cuda.admit(calls::cuLaunchHostFunc(stream, function.is_some()))?;
+    let function = function.ok_or(NO_FUNCTION)?;
+    let run = move |status| {
+        // Unlike a stream callback, it is not called in a context that has failed.
+        if status == 0 {
+            // SAFETY: the caller vouches for the function and its argument.
+            unsafe { function(data) };
+        }
+    };
+    add(cuda, stream, Box::new(run))
+}
+
+fn add_callback(
+    cuda: &mut Session<'_>,
+    stream: u64,
+    function: Option<unsafe extern "C" fn(u64, u32, u64)>,
+    data: u64,
+    flags: u32,
+) -> Outcome {
+    let handle = named(cuda, stream);
+    cuda.admit(calls::cuStreamAddCallback(handle, function.is_some(), flags))?;
+    let function = function.ok_or(NO_FUNCTION)?;
+    // SAFETY: the caller vouches for the function and its argument.
+    add(cuda, handle, Box::new(move |status| unsafe { function(stream, status, data) }))
+}
+
+entries! {
+    cuLaunchHostFunc + _ptsz => launch_host_function,
+    cuStreamAddCallback + _ptsz => add_callback,
+}

@@ -1,0 +1,120 @@
+//! A context's flags, limits and other settings. They are stored and change nothing else.
+
+use drygpu_mock::driver::Out;
+use drygpu_mock::judge::{Face, Outcome};
+use drygpu_mock::machine::Failure;
+
+use super::{Context, or_current};
+use crate::spec::{calls, context_flags, limit};
+use crate::streams::PRIORITIES;
+use crate::{Cuda, Session};
+
+/// What `cuCtxGetApiVersion` gives for any context made through a `_v2` or later call.
+const API_VERSION: u32 = 3020;
+
+#[derive(Debug)]
+pub(super) struct Settings {
+    flags: u32,
+    /// By number, starting as an H200's.
+    limits: [u64; 9],
+    cache_config: u32,
+}
+
+impl Settings {
+    pub(super) fn new(flags: u32) -> Self {
+        Self { flags, limits: [1024, 8_650_752, 8 << 20, 0, 2048, 64, 11_796_480, 232_448, 0], cache_config: 0 }
+    }
+}
+
+fn current(cuda: &mut Cuda) -> Result<&mut Context, Failure> {
+    cuda.contexts.need_mut(cuda.threads.current())
+}
+
+fn limit_of(cuda: &mut Cuda, number: u32) -> Result<&mut u64, Failure> {
+    current(cuda)?.settings.limits.get_mut(number as usize).ok_or(Failure::Unsound("there is no such limit"))
+}
+
+fn get_device(cuda: &mut Session<'_>, out: Out<i32>, context: u64) -> Outcome {
+    cuda.admit(calls::cuCtxGetDevice(out.given(), context))?;
+    out.set(
+        cuda.threads
+            .device_of_destroyed(or_current(cuda, context))
+            .map_or_else(|| cuda.contexts.need(or_current(cuda, context)).map(|it| it.ordinal), Ok)?,
+    );
+    Ok(())
+}
+
+fn get_flags(cuda: &mut Session<'_>, out: Out<u32>) -> Outcome {
+    cuda.admit(calls::cuCtxGetFlags(out.given()))?;
+    let context = cuda.contexts.need(cuda.threads.current())?;
+    let primary = cuda.device(context.ordinal.into())?.primary_flags | context_flags::MAP_HOST as u32;
+    out.set(if context.ended.is_some() {
+        0
+    } else if context.primary {
+        primary
+    } else {
+        context.settings.flags
+    });
+    Ok(())
+}
+
+fn get_api_version(cuda: &mut Session<'_>, context: u64, out: Out<u32>) -> Outcome {
+    cuda.admit(calls::cuCtxGetApiVersion(context, out.given()))?;
+    out.set(API_VERSION);
+    Ok(())
+}
+
+fn get_id(cuda: &mut Session<'_>, context: u64, out: Out<u64>) -> Outcome {
+    cuda.admit(calls::cuCtxGetId(context, out.given()))?;
+    out.set(cuda.contexts.need(or_current(cuda, context))?.started.number);
+    Ok(())
+}
+
+fn get_priority_range(cuda: &mut Session<'_>, least: Out<i32>, greatest: Out<i32>) -> Outcome {
+    cuda.admit(calls::cuCtxGetStreamPriorityRange())?;
+    least.set(PRIORITIES.0);
+    greatest.set(PRIORITIES.1);
+    Ok(())
+}
+
+fn get_limit(cuda: &mut Session<'_>, out: Out<u64>, number: u32) -> Outcome {
+    cuda.admit(calls::cuCtxGetLimit(out.given(), number))?;
+    out.set(*limit_of(cuda, number)?);
+    Ok(())
+}
+
+fn set_limit(cuda: &mut Session<'_>, number: u32, value: u64) -> Outcome {
+    cuda.admit(calls::cuCtxSetLimit(number, value))?;
+    let step = match number.into() {
+        limit::PRINTF_FIFO => 256,
+        limit::MALLOC_HEAP => 64 << 10,
+        _ => 1,
+    };
+    *limit_of(cuda, number)? = value.checked_next_multiple_of(step).unwrap_or(value);
+    Ok(())
+}
+
+fn get_cache_config(cuda: &mut Session<'_>, out: Out<u32>) -> Outcome {
+    cuda.admit(calls::cuCtxGetCacheConfig(out.given()))?;
+    out.set(current(cuda)?.settings.cache_config);
+    Ok(())
+}
+
+fn set_cache_config(cuda: &mut Session<'_>, config: u32) -> Outcome {
+    cuda.admit(calls::cuCtxSetCacheConfig(config))?;
+    current(cuda)?.settings.cache_config = config;
+    Ok(())
+}
+
+entries! {
+    cuCtxGetDevice => |cuda: &mut Session<'_>, out| get_device(cuda, out, 0),
+    cuCtxGetDevice_v2 => get_device,
+    cuCtxGetFlags => get_flags,
+    cuCtxGetApiVersion => get_api_version,
+    cuCtxGetId => get_id,
+    cuCtxGetStreamPriorityRange => get_priority_range,
+    cuCtxGetLimit => get_limit,
+    cuCtxSetLimit => set_limit,
+    cuCtxGetCacheConfig => get_cache_config,
+    cuCtxSetCacheConfig => set_cache_config,
+}

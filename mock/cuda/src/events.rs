@@ -1,0 +1,117 @@
+//! Events. Only an event's last record counts.
+
+use drygpu_mock::driver::Out;
+use drygpu_mock::judge::{Face, Outcome, Stop};
+use drygpu_mock::machine::{After, Origin, Point, Work};
+
+use crate::callbacks::{poll, wait};
+use crate::spec::{calls, errors};
+use crate::streams::named;
+use crate::{Cuda, Session};
+
+/// The machine has no clock, so time is counted in calls.
+const MILLISECONDS_PER_CALL: f32 = 0.001;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Event {
+    pub context: u64,
+    pub flags: u32,
+    pub record: Option<(Point, Origin)>,
+    /// A record on another stream that the last one replaced.
+    replaced: Option<(Point, Origin)>,
+}
+
+fn create(cuda: &mut Session<'_>, out: Out<u64>, flags: u32) -> Outcome {
+    cuda.admit(calls::cuEventCreate(out.given(), flags))?;
+    let Cuda { events, machine, threads, .. } = &mut **cuda;
+    let event =
+        events.insert(Event { context: threads.current(), flags, record: None, replaced: None }, machine.journal.call);
+    machine.journal.effect(|| format!("create {}", events.label(event)));
+    out.set(event);
+    Ok(())
+}
+
+fn destroy(cuda: &mut Session<'_>, event: u64) -> Outcome {
+    cuda.admit(calls::cuEventDestroy(event))?;
+    let call = cuda.machine.journal.call;
+    cuda.events.remove(event, call)?;
+    Ok(())
+}
+
+fn place(cuda: &mut Cuda, event: u64, stream: u64) -> Outcome {
+    let stream = cuda.stream(stream)?;
+    let point = cuda.mark(stream)?;
+    let event = cuda.events.need_mut(event)?;
+    event.replaced =
+        event.record.replace((point, cuda.machine.journal.call)).filter(|(earlier, _)| earlier.queue != point.queue);
+    Ok(())
+}
+
+fn record(cuda: &mut Session<'_>, event: u64, stream: u64) -> Outcome {
+    let stream = named(cuda, stream);
+    cuda.admit(calls::cuEventRecord(event, stream))?;
+    place(cuda, event, stream)
+}
+
+fn record_with_flags(cuda: &mut Session<'_>, event: u64, stream: u64, flags: u32) -> Outcome {
+    let stream = named(cuda, stream);
+    cuda.admit(calls::cuEventRecordWithFlags(event, stream, flags))?;
+    place(cuda, event, stream)
+}
+
+fn stream_wait(cuda: &mut Session<'_>, stream: u64, event: u64, flags: u32) -> Outcome {
+    let stream = named(cuda, stream);
+    cuda.admit(calls::cuStreamWaitEvent(stream, event, flags))?;
+    let (stream, state) = (cuda.stream(stream)?, *cuda.events.need(event)?);
+    let (label, call) = (cuda.events.label(event), cuda.machine.journal.call.number);
+    let Some((point, last)) = state.record else {
+        cuda.machine
+            .hint(stream.queue, format!("note: {label} was waited on in call {call} but had not been recorded"));
+        return Ok(());
+    };
+    if let Some((_, first)) = state.replaced.filter(|&(earlier, _)| !cuda.machine.is_awaited(earlier)) {
+        let note = format!(
+            "note: {label} was recorded in calls {} and {}; the wait in call {call} is for the last alone",
+            first.number, last.number
+        );
+        cuda.machine.hint(stream.queue, note);
+    }
+    cuda.enqueue(stream, Some(After::Point(point)), Work::Nothing).map(drop)
+}
+
+fn synchronize(cuda: &mut Session<'_>, event: u64) -> Outcome {
+    cuda.admit(calls::cuEventSynchronize(event))?;
+    cuda.events.need(event)?.record.map_or(Ok(()), |(point, _)| wait(cuda, point))
+}
+
+fn ready(cuda: &mut Session<'_>, events: &[Event]) -> Outcome {
+    let pending = events.iter().filter(|event| event.record.is_some_and(|(point, _)| !poll(cuda, point))).count();
+    if pending == 0 { Ok(()) } else { Err(Stop::Answer(errors::NOT_READY)) }
+}
+
+fn query(cuda: &mut Session<'_>, event: u64) -> Outcome {
+    cuda.admit(calls::cuEventQuery(event))?;
+    let event = *cuda.events.need(event)?;
+    ready(cuda, &[event])
+}
+
+fn elapsed(cuda: &mut Session<'_>, out: Out<f32>, start: u64, end: u64) -> Outcome {
+    cuda.admit(calls::cuEventElapsedTime(out.given(), start, end))?;
+    let events = [*cuda.events.need(start)?, *cuda.events.need(end)?];
+    ready(cuda, &events)?;
+    let [start, end] = events.map(|event| event.record.map_or(0, |(_, call)| call.number as i64));
+    out.set((end - start) as f32 * MILLISECONDS_PER_CALL);
+    Ok(())
+}
+
+entries! {
+    cuEventCreate => create,
+    cuEventDestroy_v2 => destroy,
+    cuEventRecord + _ptsz => record,
+    cuEventRecordWithFlags + _ptsz => record_with_flags,
+    cuStreamWaitEvent + _ptsz => stream_wait,
+    cuEventSynchronize => synchronize,
+    cuEventQuery => query,
+    cuEventElapsedTime => elapsed,
+    cuEventElapsedTime_v2 => elapsed,
+}

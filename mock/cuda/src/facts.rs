@@ -1,0 +1,177 @@
+//! The facts that the CUDA rules read. `vocabulary/cuda.yaml` says what each means.
+
+use drygpu_mock::machine::{Block, Kind};
+
+use crate::Cuda;
+use crate::memory::{host_access, kind_of};
+use crate::spec::{Facts, errors, health, memory, register_flags};
+use crate::streams::PER_THREAD;
+
+impl Cuda {
+    #[inline]
+    fn of_block<T: Default>(&self, address: u64, get: impl Fn(&Block) -> T) -> T {
+        self.machine.memory.at(address).map(get).unwrap_or_default()
+    }
+}
+
+impl Facts for Cuda {
+    fn initialized(&self) -> bool {
+        !self.devices.is_empty()
+    }
+    fn forked(&self) -> bool {
+        self.orphaned
+    }
+    fn in_callback(&self) -> bool {
+        self.callbacks.running_on == Some(self.threads.id())
+    }
+    fn skip_kernels(&self) -> bool {
+        self.skip_kernels
+    }
+    fn released(&self, handle: u64) -> bool {
+        self.contexts.is_released(handle)
+            || self.streams.is_released(handle)
+            || self.events.is_released(handle)
+            || self.pools.is_released(handle)
+            || self.arrays.is_released(handle)
+            || self.modules.is_released(handle)
+            || self.functions.is_released(handle)
+    }
+
+    fn device_count(&self) -> u64 {
+        self.devices.len() as u64
+    }
+    fn has_attribute(&self, device: i64, number: u64) -> bool {
+        self.attribute_of(device, number as u32).is_some()
+    }
+    fn attribute(&self, device: i64, number: u64) -> i64 {
+        self.attribute_of(device, number as u32).unwrap_or(0).into()
+    }
+    fn available(&self, device: i64) -> u64 {
+        self.device(device).map_or(0, |device| self.machine.memory.room(Some(device.gpu)))
+    }
+    fn host_available(&self) -> u64 {
+        self.machine.memory.room(None)
+    }
+    fn retains(&self, device: i64) -> u64 {
+        self.device(device).map_or(0, |device| device.retains)
+    }
+    fn lost(&self, device: i64) -> bool {
+        self.device(device).is_ok_and(|device| self.machine.is_lost(device.gpu))
+    }
+    fn can_access(&self, device: i64, peer: i64) -> bool {
+        self.link(device, peer).is_some()
+    }
+    fn peer_limit(&self) -> u64 {
+        self.machine.layout().peer_limit.map_or(u64::MAX, |limit| limit as u64)
+    }
+
+    fn current(&self) -> u64 {
+        self.threads.current()
+    }
+    fn health(&self, context: u64) -> u64 {
+        let Some(state) = self.contexts.get(context) else {
+            return if self.contexts.is_released(context) { health::DESTROYED } else { health::UNKNOWN };
+        };
+        match self.error_of(state) {
+            _ if state.ended.is_some() => health::INACTIVE,
+            0 => health::WORKING,
+            errors::ILLEGAL_ADDRESS => health::ILLEGAL_ADDRESS,
+            errors::MISALIGNED_ADDRESS => health::MISALIGNED_ADDRESS,
+            errors::LAUNCH_FAILED => health::LAUNCH_FAILED,
+            _ => health::LOST,
+        }
+    }
+    fn is_primary(&self, context: u64) -> bool {
+        self.contexts.get(context).is_some_and(|context| context.primary)
+    }
+    fn device_of(&self, context: u64) -> i64 {
+        self.contexts.get(context).map_or(-1, |context| context.ordinal.into())
+    }
+    fn enabled(&self, context: u64, peer: u64) -> bool {
+        self.machine.peers.is_enabled(context, peer)
+    }
+    fn other_peers(&self, context: u64, peer: u64) -> u64 {
+        let own = self.contexts.handles_where(|other| i64::from(other.ordinal) == self.device_of(context));
+        let devices = own.into_iter().flat_map(|own| self.machine.peers.of(own)).map(|other| self.device_of(other));
+        devices.filter(|&device| device != self.device_of(peer)).collect::<std::collections::BTreeSet<_>>().len() as u64
+    }
+
+    fn stream_context(&self, stream: u64) -> u64 {
+        if stream <= PER_THREAD {
+            self.threads.current()
+        } else {
+            self.streams.get(stream).map_or(0, |stream| stream.context)
+        }
+    }
+    fn event_context(&self, event: u64) -> u64 {
+        self.events.get(event).map_or(0, |event| event.context)
+    }
+    fn flags_of(&self, event: u64) -> u64 {
+        self.events.get(event).map_or(0, |event| event.flags.into())
+    }
+    fn recorded(&self, event: u64) -> bool {
+        self.events.get(event).is_some_and(|event| event.record.is_some())
+    }
+    fn module_context(&self, module: u64) -> u64 {
+        self.modules.get(module).map_or(0, |module| module.context)
+    }
+    fn function_context(&self, function: u64) -> u64 {
+        self.functions.get(function).map_or(0, |function| function.context)
+    }
+    fn array_extent(&self, array: u64, axis: u64) -> u64 {
+        self.arrays.get(array).and_then(|array| array.whole.extent.get(axis as usize).copied()).unwrap_or(0)
+    }
+    fn pool_device(&self, pool: u64) -> i64 {
+        self.pools.get(pool).map_or(-1, |pool| pool.ordinal.into())
+    }
+    fn is_default_pool(&self, pool: u64) -> bool {
+        self.pools.get(pool).is_some_and(|pool| pool.is_default)
+    }
+    fn pool_room(&self, pool: u64) -> u64 {
+        self.pools.get(pool).map_or(u64::MAX, |pool| pool.room())
+    }
+    fn chosen_pool(&self, device: i64) -> u64 {
+        self.device(device).map_or(0, |device| device.pool)
+    }
+
+    fn kind(&self, ptr: u64) -> u64 {
+        match self.machine.memory.at(ptr) {
+            Some(block) => kind_of(block),
+            None if ptr == 0 => memory::NOTHING,
+            None if self.machine.memory.was_freed(ptr) => memory::FREED,
+            None if self.machine.memory.is_device_address(ptr) => memory::UNMAPPED,
+            None => memory::PAGEABLE,
+        }
+    }
+    fn base(&self, ptr: u64) -> u64 {
+        self.of_block(ptr, |block| block.base)
+    }
+    fn room(&self, ptr: u64) -> u64 {
+        self.of_block(ptr, |block| block.end() - ptr)
+    }
+    fn read_only(&self, ptr: u64) -> bool {
+        self.of_block(ptr, |block| block.kind == Kind::Registered && block.flags & register_flags::READ_ONLY != 0)
+    }
+    fn in_use(&self, ptr: u64) -> bool {
+        self.machine.memory.find(ptr).is_some_and(|block| self.machine.is_in_use(block))
+    }
+    fn reachable(&self, context: u64, ptr: u64) -> bool {
+        let device = self.device_of(context);
+        self.of_block(ptr, |block| {
+            let is_guest = self.pools.get(block.owner).is_some_and(|pool| pool.guests.contains(&(device as i32)));
+            block.kind != Kind::Device
+                || i64::from(self.ordinal_of(block)) == device
+                || is_guest
+                || self.enabled(context, block.owner)
+        })
+    }
+    fn first_overlap(&self, ptr: u64, size: u64) -> u64 {
+        self.machine.memory.first_overlap(ptr, size).map_or(0, |block| block.base)
+    }
+    fn reserved(&self, ptr: u64, size: u64) -> bool {
+        self.machine.memory.is_reserved(ptr, size)
+    }
+    fn host_access(&self, ptr: u64, size: u64) -> u64 {
+        host_access(ptr, size)
+    }
+}

@@ -1,0 +1,201 @@
+//! Modules and launches. Only the built-in kernels run.
+
+use std::ffi::{c_char, c_void};
+use std::sync::Arc;
+
+use drygpu_mock::driver::{In, Out};
+use drygpu_mock::judge::{Face, Outcome};
+use drygpu_mock::machine::{Area, Bound, Failure, Kernel, Work};
+use drygpu_spec::Param;
+
+use crate::spec::{calls, image};
+use crate::streams::{Stream, named};
+use crate::{Cuda, Session};
+
+/// What the built-in kernels' names start with in PTX. Each takes its number of work items last.
+const PREFIX: &str = "drygpu_";
+const ELF: &[u8] = b"\x7fELF";
+const FAT_BINARY: [&[u8]; 2] = [&0xba55_ed50_u32.to_le_bytes(), &0x4662_43b1_u32.to_le_bytes()];
+
+#[derive(Debug)]
+pub(crate) struct Module {
+    pub context: u64,
+    /// The kernels of a PTX module. A compiled one is not read, and is taken to have any name.
+    kernels: Option<Vec<String>>,
+    functions: Vec<(String, u64)>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Function {
+    pub context: u64,
+    module: u64,
+    name: Arc<str>,
+    twin: Option<Arc<Kernel>>,
+}
+
+/// The form of an image, and its kernels if it is PTX. Text ends at its first zero byte.
+fn inspect(bytes: impl Iterator<Item = u8>) -> (u64, Option<Vec<String>>) {
+    let text: Vec<u8> = bytes.take_while(|&byte| byte != 0).collect();
+    if text.starts_with(ELF) || FAT_BINARY.iter().any(|magic| text.starts_with(magic)) {
+        return (image::COMPILED, None);
+    }
+    let text = String::from_utf8_lossy(&text);
+    let code = text.lines().map(|line| line.split("//").next().unwrap_or_default());
+    let words: Vec<&str> = code
+        .flat_map(|line| line.split(|c: char| c.is_whitespace() || "({;".contains(c)))
+        .filter(|word| !word.is_empty())
+        .collect();
+    let kernels = words.windows(2).filter(|pair| pair[0] == ".entry").map(|pair| pair[1].to_owned()).collect();
+    let form = match [".version", ".target"].map(|directive| words.contains(&directive)) {
+        [true, true] => image::PTX,
+        [false, _] => image::UNKNOWN,
+        [true, false] => image::BROKEN_PTX,
+    };
+    (form, Some(kernels))
+}
+
+fn inspect_at(data: In<u8>) -> (u64, Option<Vec<String>>) {
+    if data.given() { inspect((0..).map_while(|at| data.at(at).get())) } else { (image::NONE, None) }
+}
+
+fn add(cuda: &mut Cuda, out: Out<u64>, kernels: Option<Vec<String>>) -> Outcome {
+    let module = Module { context: cuda.threads.current(), kernels, functions: Vec::new() };
+    out.set(cuda.modules.insert(module, cuda.machine.journal.call));
+    Ok(())
+}
+
+fn load_data(cuda: &mut Session<'_>, out: Out<u64>, data: In<u8>) -> Outcome {
+    let (form, kernels) = inspect_at(data);
+    cuda.admit(calls::cuModuleLoadData(out.given(), form))?;
+    add(cuda, out, kernels)
+}
+
+fn load_data_with_options(
+    cuda: &mut Session<'_>,
+    out: Out<u64>,
+    data: In<u8>,
+    _: u32,
+    _: In<c_void>,
+    _: In<c_void>,
+) -> Outcome {
+    let (form, kernels) = inspect_at(data);
+    cuda.admit(calls::cuModuleLoadDataEx(out.given(), form))?;
+    add(cuda, out, kernels)
+}
+
+fn load_file(cuda: &mut Session<'_>, out: Out<u64>, path: In<c_char>) -> Outcome {
+    let (form, kernels) = match path.text().map(std::fs::read) {
+        Some(Ok(bytes)) => inspect(bytes.into_iter()),
+        Some(Err(_)) => (image::MISSING, None),
+        None => (image::NONE, None),
+    };
+    cuda.admit(calls::cuModuleLoad(out.given(), form))?;
+    add(cuda, out, kernels)
+}
+
+fn unload(cuda: &mut Session<'_>, module: u64) -> Outcome {
+    cuda.admit(calls::cuModuleUnload(module))?;
+    let call = cuda.machine.journal.call;
+    cuda.modules.remove(module, call)?;
+    cuda.functions.remove_where(call, |function| function.module == module);
+    Ok(())
+}
+
+fn get_function(cuda: &mut Session<'_>, out: Out<u64>, module: u64, name: In<c_char>) -> Outcome {
+    let name = name.text().filter(|name| !name.is_empty());
+    let has = |state: &Module, name| state.kernels.as_ref().is_none_or(|kernels| kernels.contains(name));
+    let found = cuda.modules.get(module).zip(name.as_ref()).is_some_and(|(state, name)| has(state, name));
+    cuda.admit(calls::cuModuleGetFunction(out.given(), module, name.is_some(), found))?;
+    let (Cuda { modules, functions, machine, .. }, name) = (&mut **cuda, name.unwrap_or_default());
+    let state = modules.need_mut(module)?;
+    let known = state.functions.iter().find(|(known, _)| *known == name).map(|&(_, function)| function);
+    out.set(known.unwrap_or_else(|| {
+        let twin = name.strip_prefix(PREFIX).and_then(Kernel::builtin);
+        let function = Function { context: state.context, module, name: name.as_str().into(), twin };
+        let handle = functions.insert(function, machine.journal.call);
+        state.functions.push((name, handle));
+        handle
+    }));
+    Ok(())
+}
+
+#[allow(clippy::too_many_arguments)]
+fn launch(
+    cuda: &mut Session<'_>,
+    function: u64,
+    x: u32,
+    y: u32,
+    z: u32,
+    width: u32,
+    height: u32,
+    depth: u32,
+    shared: u32,
+    stream: u64,
+    params: In<In<u64>>,
+    extra: In<c_void>,
+) -> Outcome {
+    let (stream, state) = (named(cuda, stream), cuda.functions.get(function).cloned());
+    let (name, twin) = state.map(|state| (state.name, state.twin)).unwrap_or_default();
+    let call = calls::cuLaunchKernel(
+        function,
+        x,
+        y,
+        z,
+        width,
+        height,
+        depth,
+        shared,
+        stream,
+        twin.is_some(),
+        params.given(),
+        extra.given(),
+    );
+    let branch = cuda.admit(call).map_err(|stop| stop.about(&name))?;
+    let (handle, stream) = (stream, cuda.stream(stream)?);
+    match (branch, twin) {
+        (Some(calls::CuLaunchKernel::SkipKernel), _) => skip(cuda, stream, &name),
+        (None, Some(kernel)) => run(cuda, handle, stream, kernel, u64::from(x) * u64::from(width), params),
+        (None, None) => Err(Failure::Unsound("the kernel is not built in").into()),
+    }
+}
+
+fn skip(cuda: &mut Cuda, stream: Stream, name: &str) -> Outcome {
+    cuda.machine.reports_uninitialized = false;
+    cuda.machine.journal.notice(&format!("skip {name}"), || {
+        format!("the kernel `{name}` is skipped, so what it would write is missing")
+    });
+    cuda.enqueue(stream, None, Work::Nothing).map(drop)
+}
+
+fn run(
+    cuda: &mut Cuda,
+    handle: u64,
+    stream: Stream,
+    kernel: Arc<Kernel>,
+    threads: u64,
+    params: In<In<u64>>,
+) -> Outcome {
+    const MISSING: Failure = Failure::Unsound("a parameter is missing");
+    let param = |index| params.at(index).get().ok_or(MISSING);
+    let items = param(kernel.params().len())?.get().ok_or(MISSING)?.min(threads) as usize;
+    if items == 0 {
+        return cuda.enqueue(stream, None, Work::Nothing).map(drop);
+    }
+    let mut bind = |(index, kind): (usize, &Param)| -> Outcome<Bound> {
+        let Some(reach) = kind.reach() else { return Ok(Bound::Scalar(param(index)?.cast().get().ok_or(MISSING)?)) };
+        let (address, size) = (param(index)?.get().ok_or(MISSING)?, reach.bytes(items) as u64);
+        cuda.admit(calls::kernel_pointer(handle, address, size, kernel.align(), kind.writes()))?;
+        Ok(Bound::Memory(cuda.machine.memory.region(address, Area::run(0, size))?))
+    };
+    let args = kernel.params().iter().enumerate().map(&mut bind).collect::<Outcome<_>>()?;
+    cuda.enqueue(stream, None, Work::Launch { kernel, items, args }).map(drop)
+}
+
+entries! {
+    cuModuleLoad => load_file,
+    cuModuleLoadData => load_data,
+    cuModuleLoadDataEx => load_data_with_options,
+    cuModuleUnload => unload,
+    cuModuleGetFunction => get_function,
+    cuLaunchKernel + _ptsz => launch,
+}

@@ -1,0 +1,89 @@
+//! The simulated machine behind the CUDA driver API.
+//!
+//! Each entry point is judged by `rules/cuda/`, then has its effect. This crate defines no `cu*`
+//! symbol, so that it can share a program with the real driver; `drygpu` links the library.
+//! It is not part of the stable interface.
+#![deny(unsafe_code)]
+
+/// Lists a module's entry points. `+ suffix` adds the name that uses the per-thread default stream.
+macro_rules! entries {
+    ($($symbol:ident $(+ $suffix:ident)? => $effect:expr,)*) => {
+        pub(crate) fn entries() -> Vec<drygpu_mock::driver::Entry> {
+            use drygpu_mock::driver::Effect;
+            vec![$(
+                Effect::<$crate::Cuda, _>::entry::<false>($effect, stringify!($symbol)),
+                $(Effect::<$crate::Cuda, _>::entry::<true>($effect, concat!(stringify!($symbol), stringify!($suffix))),)?
+            )*]
+        }
+    };
+}
+
+mod callbacks;
+mod context;
+mod device;
+mod events;
+mod facts;
+mod kernels;
+mod memory;
+mod state;
+mod streams;
+mod transfer;
+
+mod spec {
+    use drygpu_mock::judge::{Branch, Call, NoBranch, Word};
+    include!(concat!(env!("OUT_DIR"), "/cuda.rs"));
+}
+
+use std::ffi::{CStr, c_void};
+use std::sync::LazyLock;
+
+use drygpu_abi::cuda::{CUDA_ERROR_NOT_SUPPORTED, CUresult};
+pub use drygpu_mock::driver::Entry;
+pub use state::Cuda;
+
+/// A simulated CUDA driver.
+pub type Simulator = drygpu_mock::driver::Simulator<Cuda>;
+
+type Session<'a> = drygpu_mock::driver::Session<'a, Cuda>;
+
+/// The entry points that are modelled, sorted by symbol.
+pub fn modelled() -> &'static [Entry] {
+    static ALL: LazyLock<Vec<Entry>> = LazyLock::new(|| {
+        let by_topic = [
+            callbacks::entries(),
+            context::all_entries(),
+            device::entries(),
+            events::entries(),
+            kernels::entries(),
+            memory::all_entries(),
+            streams::entries(),
+            transfer::all_entries(),
+        ];
+        let mut all = by_topic.concat();
+        all.sort_unstable_by_key(|entry| entry.name);
+        all
+    });
+    &ALL
+}
+
+/// The address of a symbol, or null.
+pub fn lookup(symbol: &CStr) -> *const c_void {
+    let found = modelled().binary_search_by(|entry| entry.name.as_bytes().cmp(symbol.to_bytes()));
+    found.map_or(std::ptr::null(), |at| modelled()[at].address)
+}
+
+/// Answers a call that is not modelled, and says so the first time.
+pub fn not_modelled(symbol: &'static str) -> CUresult {
+    Simulator::with_current(false, |cuda| {
+        let journal = &mut cuda.machine.journal;
+        journal.begin(symbol);
+        journal.line(&format!("{symbol}(...)\n  -> unmodelled"));
+        journal.notice(symbol, || format!("{symbol} is not modelled, and answers CUDA_ERROR_NOT_SUPPORTED"));
+    });
+    CUDA_ERROR_NOT_SUPPORTED
+}
+
+/// What `cuDriverGetVersion` gives, without counting as a call. Zero if there is no simulator.
+pub fn driver_version() -> i32 {
+    Simulator::with_current(false, |cuda| cuda.version()).unwrap_or(0)
+}

@@ -1,0 +1,82 @@
+//! Arrays: device memory that only copies reach. Here their rows have no gaps.
+
+use drygpu_abi::cuda::{CUDA_ARRAY_DESCRIPTOR, CUDA_ARRAY3D_DESCRIPTOR};
+use drygpu_mock::driver::{In, Out};
+use drygpu_mock::judge::{Face, Outcome};
+use drygpu_mock::machine::{Area, BlockId, Kind, Request};
+
+use crate::spec::{array_format, calls};
+use crate::{Cuda, Session};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Array {
+    pub context: u64,
+    pub block: BlockId,
+    pub whole: Area,
+    shape: CUDA_ARRAY3D_DESCRIPTOR,
+}
+
+fn add(cuda: &mut Cuda, out: Out<u64>, shape: CUDA_ARRAY3D_DESCRIPTOR) -> Outcome {
+    let channel = match shape.Format.into() {
+        array_format::U8 | array_format::I8 => 1,
+        array_format::U16 | array_format::I16 | array_format::F16 => 2,
+        _ => 4,
+    };
+    let row = (shape.Width as u64).saturating_mul(channel * u64::from(shape.NumChannels));
+    let whole = Area::cuboid([0; 3], [row, shape.Height.max(1) as u64, shape.Depth.max(1) as u64], 0, 0);
+    let (context, label) = (cuda.threads.current(), Some(cuda.arrays.label(cuda.arrays.next_handle())));
+    let request = Request::new(Kind::Device, Some(cuda.contexts.need(context)?.gpu), whole.size());
+    let block = cuda.machine.allocate(Request { owner: context, addressed: false, label, ..request })?;
+    out.set(cuda.arrays.insert(Array { context, block, whole, shape }, cuda.machine.journal.call));
+    Ok(())
+}
+
+fn create(cuda: &mut Session<'_>, out: Out<u64>, shape: In<CUDA_ARRAY_DESCRIPTOR>) -> Outcome {
+    let CUDA_ARRAY_DESCRIPTOR { Width, Height, Format, NumChannels } = shape.get().unwrap_or_default();
+    cuda.admit(calls::cuArrayCreate(out.given(), Width, Height, Format, NumChannels))?;
+    add(cuda, out, CUDA_ARRAY3D_DESCRIPTOR { Width, Height, Depth: 0, Format, NumChannels, Flags: 0 })
+}
+
+fn create_3d(cuda: &mut Session<'_>, out: Out<u64>, shape: In<CUDA_ARRAY3D_DESCRIPTOR>) -> Outcome {
+    let it = shape.get().unwrap_or_default();
+    cuda.admit(calls::cuArray3DCreate(
+        out.given(),
+        it.Width,
+        it.Height,
+        it.Depth,
+        it.Format,
+        it.NumChannels,
+        it.Flags,
+    ))?;
+    add(cuda, out, it)
+}
+
+fn destroy(cuda: &mut Session<'_>, array: u64) -> Outcome {
+    cuda.admit(calls::cuArrayDestroy(array))?;
+    let block = cuda.arrays.need(array)?.block;
+    super::settle(cuda, block)?;
+    let Cuda { arrays, machine, .. } = &mut **cuda;
+    machine.free(arrays.remove(array, machine.journal.call)?.block);
+    Ok(())
+}
+
+fn get_descriptor(cuda: &mut Session<'_>, out: Out<CUDA_ARRAY_DESCRIPTOR>, array: u64) -> Outcome {
+    cuda.admit(calls::cuArrayGetDescriptor(out.given(), array))?;
+    let CUDA_ARRAY3D_DESCRIPTOR { Width, Height, Format, NumChannels, .. } = cuda.arrays.need(array)?.shape;
+    out.set(CUDA_ARRAY_DESCRIPTOR { Width, Height, Format, NumChannels });
+    Ok(())
+}
+
+fn get_descriptor_3d(cuda: &mut Session<'_>, out: Out<CUDA_ARRAY3D_DESCRIPTOR>, array: u64) -> Outcome {
+    cuda.admit(calls::cuArray3DGetDescriptor(out.given(), array))?;
+    out.set(cuda.arrays.need(array)?.shape);
+    Ok(())
+}
+
+entries! {
+    cuArrayCreate_v2 => create,
+    cuArray3DCreate_v2 => create_3d,
+    cuArrayDestroy => destroy,
+    cuArrayGetDescriptor_v2 => get_descriptor,
+    cuArray3DGetDescriptor_v2 => get_descriptor_3d,
+}

@@ -1,0 +1,146 @@
+//! Device, pinned and managed allocations.
+//!
+//! A block's `owner` is its context, or its pool if it came from one. Its `flags` are the
+//! caller's, for pinned and registered memory.
+
+mod arrays;
+mod managed;
+mod pointers;
+mod pools;
+mod register;
+
+pub(crate) use arrays::Array;
+use drygpu_mock::driver::{Entry, Out};
+use drygpu_mock::judge::{Face, Outcome};
+use drygpu_mock::machine::{Block, BlockId, Failure, Kind, Request};
+pub(crate) use pools::Pool;
+pub(crate) use register::host_access;
+
+use crate::spec::{calls, memory};
+use crate::streams::finish_context;
+use crate::{Cuda, Session, callbacks};
+
+/// Marks a block that came from a pool, in its flags.
+const POOLED: u64 = 1 << 32;
+const PITCH_ALIGNMENT: u64 = 512;
+const UNKNOWN: Failure = Failure::Unsound("the pointer is in no allocation");
+
+pub(crate) fn all_entries() -> Vec<Entry> {
+    [entries(), arrays::entries(), managed::entries(), pointers::entries(), pools::entries(), register::entries()]
+        .concat()
+}
+
+/// A block's kind, as a value of the vocabulary's `memory`.
+#[inline]
+pub(crate) fn kind_of(block: &Block) -> u64 {
+    match block.kind {
+        Kind::Device if block.flags & POOLED != 0 => memory::POOLED,
+        Kind::Device => memory::DEVICE,
+        Kind::Host => memory::PINNED,
+        Kind::Shared => memory::MANAGED,
+        Kind::Registered => memory::REGISTERED,
+    }
+}
+
+#[inline]
+fn allocate(cuda: &mut Cuda, out: Out<u64>, kind: Kind, size: u64, flags: u32) -> Outcome {
+    let owner = cuda.threads.current();
+    let request = Request::new(kind, Some(cuda.contexts.need(owner)?.gpu), size);
+    let block = cuda.machine.allocate(Request { owner, flags: flags.into(), ..request })?;
+    out.set(cuda.machine.memory[block].base);
+    Ok(())
+}
+
+fn alloc(cuda: &mut Session<'_>, out: Out<u64>, size: u64) -> Outcome {
+    out.set(0);
+    cuda.admit(calls::cuMemAlloc(out.given(), size))?;
+    allocate(cuda, out, Kind::Device, size, 0)
+}
+
+fn alloc_pitch(
+    cuda: &mut Session<'_>,
+    out: Out<u64>,
+    pitch: Out<u64>,
+    width: u64,
+    height: u64,
+    element: u32,
+) -> Outcome {
+    cuda.admit(calls::cuMemAllocPitch(out.given() && pitch.given(), width, height, element))?;
+    let row = width.checked_next_multiple_of(PITCH_ALIGNMENT).unwrap_or(u64::MAX);
+    allocate(cuda, out, Kind::Device, row.saturating_mul(height), 0)?;
+    pitch.set(row);
+    Ok(())
+}
+
+fn alloc_host(cuda: &mut Session<'_>, out: Out<u64>, size: u64) -> Outcome {
+    out.set(0);
+    cuda.admit(calls::cuMemAllocHost(out.given(), size))?;
+    allocate(cuda, out, Kind::Host, size, 0)
+}
+
+fn host_alloc(cuda: &mut Session<'_>, out: Out<u64>, size: u64, flags: u32) -> Outcome {
+    out.set(0);
+    cuda.admit(calls::cuMemHostAlloc(out.given(), size, flags))?;
+    allocate(cuda, out, Kind::Host, size, flags)
+}
+
+fn alloc_managed(cuda: &mut Session<'_>, out: Out<u64>, size: u64, flags: u32) -> Outcome {
+    out.set(0);
+    cuda.admit(calls::cuMemAllocManaged(out.given(), size, flags))?;
+    allocate(cuda, out, Kind::Shared, size, 0)
+}
+
+/// Waits as the driver does before it frees: for the block's whole context. Streams of other
+/// contexts that use it are waited for too.
+#[inline]
+fn settle(cuda: &mut Session<'_>, block: BlockId) -> Outcome {
+    if cuda.machine.is_idle() {
+        return Ok(());
+    }
+    let (owner, users) = (cuda.machine.memory[block].owner, cuda.machine.users(block));
+    users.into_iter().try_for_each(|(point, _)| callbacks::wait(cuda, point))?;
+    finish_context(cuda, owner)
+}
+
+/// Frees or unregisters the block at `address`.
+#[inline]
+fn release(cuda: &mut Session<'_>, address: u64) -> Outcome {
+    let block = cuda.machine.memory.find(address).ok_or(UNKNOWN)?;
+    if kind_of(&cuda.machine.memory[block]) == memory::POOLED {
+        cuda.return_to_pool(block);
+        return Ok(());
+    }
+    settle(cuda, block)?;
+    let block = cuda.machine.memory.find(address).ok_or(Failure::Unsound("another thread freed it meanwhile"))?;
+    cuda.machine.free(block);
+    Ok(())
+}
+
+fn free(cuda: &mut Session<'_>, address: u64) -> Outcome {
+    cuda.admit(calls::cuMemFree(address))?;
+    release(cuda, address)
+}
+
+fn free_host(cuda: &mut Session<'_>, address: u64) -> Outcome {
+    cuda.admit(calls::cuMemFreeHost(address))?;
+    release(cuda, address)
+}
+
+fn get_info(cuda: &mut Session<'_>, free: Out<u64>, total: Out<u64>) -> Outcome {
+    cuda.admit(calls::cuMemGetInfo())?;
+    let gpu = cuda.contexts.need(cuda.threads.current())?.gpu;
+    free.set(cuda.machine.memory.room(Some(gpu)));
+    total.set(cuda.machine.layout().devices[gpu].memory);
+    Ok(())
+}
+
+entries! {
+    cuMemAlloc_v2 => alloc,
+    cuMemAllocPitch_v2 => alloc_pitch,
+    cuMemAllocHost_v2 => alloc_host,
+    cuMemHostAlloc => host_alloc,
+    cuMemAllocManaged => alloc_managed,
+    cuMemFree_v2 => free,
+    cuMemFreeHost => free_host,
+    cuMemGetInfo_v2 => get_info,
+}

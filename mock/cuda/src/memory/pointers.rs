@@ -1,0 +1,128 @@
+//! Questions about an address.
+
+use drygpu_abi::cuda::{CU_MEMORYTYPE_DEVICE, CU_MEMORYTYPE_HOST};
+use drygpu_mock::driver::{In, Out};
+use drygpu_mock::judge::{Face, Outcome};
+use drygpu_mock::machine::{Block, Kind};
+
+use super::pools::CHUNK;
+use super::{UNKNOWN, kind_of};
+use crate::spec::{calls, host_flags, memory, pointer_attribute as attribute, register_flags};
+use crate::{Cuda, Session};
+
+/// `CU_DEVICE_INVALID`
+const NO_DEVICE: i32 = -2;
+
+/// Stores an attribute in the width that it has.
+#[inline]
+fn store(out: Out<u64>, number: u64, value: u64) {
+    use attribute::*;
+    match number {
+        MEMORY_TYPE
+        | SYNC_MEMOPS
+        | IS_MANAGED
+        | DEVICE_ORDINAL
+        | IS_IPC_CAPABLE
+        | MAPPED
+        | IS_RDMA_CAPABLE
+        | ACCESS_FLAGS
+        | IS_DECOMPRESS_CAPABLE => out.cast().set(value as u32),
+        _ => out.set(value),
+    }
+}
+
+#[inline]
+fn value(cuda: &Cuda, block: &Block, address: u64, number: u64) -> u64 {
+    let (kind, on_host) = (kind_of(block), matches!(block.kind, Kind::Host | Kind::Registered));
+    let only = |condition: bool, value: u64| if condition { value } else { 0 };
+    match number {
+        attribute::MEMORY_TYPE => (if on_host { CU_MEMORYTYPE_HOST } else { CU_MEMORYTYPE_DEVICE }).into(),
+        attribute::CONTEXT => only(kind != memory::POOLED, block.owner),
+        attribute::POOL => only(kind == memory::POOLED, block.owner),
+        attribute::DEVICE_POINTER => {
+            only(cuda.contexts.get(cuda.threads.current()).is_some_and(|it| it.ended.is_none()), address)
+        }
+        attribute::HOST_POINTER => only(block.kind != Kind::Device, address),
+        attribute::SYNC_MEMOPS => (kind == memory::MANAGED).into(),
+        attribute::BUFFER_ID | attribute::BLOCK_ID => block.label.1,
+        attribute::IS_MANAGED => (kind == memory::MANAGED).into(),
+        attribute::DEVICE_ORDINAL => cuda.ordinal_of(block) as u64,
+        attribute::IS_IPC_CAPABLE | attribute::IS_RDMA_CAPABLE | attribute::IS_DECOMPRESS_CAPABLE => {
+            (kind == memory::DEVICE).into()
+        }
+        attribute::RANGE_START | attribute::MAPPING_BASE => block.base,
+        attribute::RANGE_SIZE => block.size,
+        attribute::MAPPED => 1,
+        attribute::ACCESS_FLAGS => {
+            1 | only(kind != memory::REGISTERED || block.flags & register_flags::READ_ONLY == 0, 2)
+        }
+        attribute::MAPPING_SIZE => block.size.next_multiple_of(match kind {
+            memory::REGISTERED => cuda.machine.layout().page_size,
+            memory::POOLED => CHUNK,
+            _ => 2 << 20,
+        }),
+        _ => 0,
+    }
+}
+
+impl Cuda {
+    /// The device of a block, or of the context that registered it.
+    pub(crate) fn ordinal_of(&self, block: &Block) -> i32 {
+        let of_gpu = |gpu| self.devices.iter().position(|device| device.gpu == gpu).map(|at| at as i32);
+        block.device.and_then(of_gpu).or_else(|| Some(self.contexts.get(block.owner)?.ordinal)).unwrap_or(NO_DEVICE)
+    }
+}
+
+fn get_attribute(cuda: &mut Session<'_>, out: Out<u64>, number: u32, address: u64) -> Outcome {
+    cuda.admit(calls::cuPointerGetAttribute(out.given(), number, address))?;
+    store(out, number.into(), value(cuda, cuda.machine.memory.at(address).ok_or(UNKNOWN)?, address, number.into()));
+    Ok(())
+}
+
+/// Unlike the call for one attribute, this has an answer for any address.
+fn get_attributes(cuda: &mut Session<'_>, count: u32, numbers: In<u32>, outs: In<Out<u64>>, address: u64) -> Outcome {
+    let asked = (0..count as usize).map_while(|at| numbers.at(at).get().zip(outs.at(at).get()));
+    let (numbers, outs): (Vec<u64>, Vec<Out<u64>>) = asked.map(|(number, out)| (u64::from(number), out)).unzip();
+    cuda.admit(calls::cuPointerGetAttributes(&numbers, outs.iter().all(|out| out.given()), address))?;
+    for (number, out) in numbers.into_iter().zip(outs) {
+        match (cuda.machine.memory.at(address), number) {
+            (Some(block), _) => store(out, number, value(cuda, block, address, number)),
+            (None, attribute::RANGE_START | attribute::RANGE_SIZE) => {}
+            (None, attribute::HOST_POINTER) => store(out, number, address),
+            (None, attribute::DEVICE_ORDINAL) => store(out, number, NO_DEVICE as u64),
+            (None, _) => store(out, number, 0),
+        }
+    }
+    Ok(())
+}
+
+fn get_range(cuda: &mut Session<'_>, base: Out<u64>, size: Out<u64>, address: u64) -> Outcome {
+    base.set(0);
+    size.set(0);
+    cuda.admit(calls::cuMemGetAddressRange(base.given() || size.given(), address))?;
+    let block = cuda.machine.memory.at(address).ok_or(UNKNOWN)?;
+    base.set(block.base);
+    size.set(block.size);
+    Ok(())
+}
+
+fn get_device_pointer(cuda: &mut Session<'_>, out: Out<u64>, address: u64, flags: u32) -> Outcome {
+    cuda.admit(calls::cuMemHostGetDevicePointer(out.given(), address, flags))?;
+    out.set(address);
+    Ok(())
+}
+
+fn get_host_flags(cuda: &mut Session<'_>, out: Out<u32>, address: u64) -> Outcome {
+    cuda.admit(calls::cuMemHostGetFlags(out.given(), address))?;
+    let flags = cuda.machine.memory.at(address).ok_or(UNKNOWN)?.flags;
+    out.set((flags & (host_flags::PORTABLE | host_flags::WRITE_COMBINED) | host_flags::DEVICE_MAP) as u32);
+    Ok(())
+}
+
+entries! {
+    cuPointerGetAttribute => get_attribute,
+    cuPointerGetAttributes => get_attributes,
+    cuMemGetAddressRange_v2 => get_range,
+    cuMemHostGetDevicePointer_v2 => get_device_pointer,
+    cuMemHostGetFlags => get_host_flags,
+}

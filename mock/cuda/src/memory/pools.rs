@@ -1,0 +1,227 @@
+//! Memory pools and stream-ordered allocation. Pools belong to devices, not to contexts.
+
+use drygpu_abi::cuda::{CUmemAccessDesc, CUmemLocation, CUmemPoolProps};
+use drygpu_mock::driver::{In, Out};
+use drygpu_mock::judge::{Face, Outcome};
+use drygpu_mock::machine::{Area, BlockId, Kind, Region, Request, Work};
+
+use super::{POOLED, UNKNOWN};
+use crate::spec::{calls, location, pool_access, pool_attribute as attribute};
+use crate::streams::named;
+use crate::{Cuda, Session};
+
+/// The step in which a pool takes memory from its device.
+pub(super) const CHUNK: u64 = 32 << 20;
+
+#[derive(Debug)]
+pub(crate) struct Pool {
+    pub ordinal: i32,
+    pub is_default: bool,
+    /// Other devices that may use its memory.
+    pub guests: Vec<i32>,
+    limit: u64,
+    /// By number.
+    attributes: [u64; 9],
+}
+
+impl Pool {
+    fn new(ordinal: i32, is_default: bool, limit: u64) -> Self {
+        let limit = limit.checked_next_multiple_of(CHUNK).filter(|&limit| limit > 0).unwrap_or(u64::MAX);
+        Self { ordinal, is_default, guests: Vec::new(), limit, attributes: [0, 1, 1, 1, 0, 0, 0, 0, 0] }
+    }
+
+    fn at(&mut self, number: u64) -> &mut u64 {
+        &mut self.attributes[(number as usize).min(8)]
+    }
+
+    /// Bytes that can still be allocated before its own limit is reached.
+    pub(crate) fn room(&self) -> u64 {
+        self.limit.saturating_sub(self.attributes[attribute::USED as usize])
+    }
+
+    /// Sets the bytes in use, and keeps at most `spare` reserved beyond what those need.
+    fn account(&mut self, used: u64, spare: u64) {
+        let reserved = used.max(spare.min(*self.at(attribute::RESERVED))).next_multiple_of(CHUNK);
+        for (now, high, value) in
+            [(attribute::USED, attribute::USED_HIGH, used), (attribute::RESERVED, attribute::RESERVED_HIGH, reserved)]
+        {
+            *self.at(now) = value;
+            *self.at(high) = value.max(*self.at(high));
+        }
+    }
+}
+
+impl Cuda {
+    fn default_pool(&mut self, ordinal: i32) -> Outcome<u64> {
+        if self.device_mut(ordinal)?.default_pool == 0 {
+            self.device_mut(ordinal)?.default_pool =
+                self.pools.insert(Pool::new(ordinal, true, 0), self.machine.journal.call);
+        }
+        Ok(self.device_mut(ordinal)?.default_pool)
+    }
+
+    fn current_pool(&mut self, ordinal: i32) -> Outcome<u64> {
+        let chosen = self.device_mut(ordinal)?.pool;
+        if self.pools.is_live(chosen) { Ok(chosen) } else { self.default_pool(ordinal) }
+    }
+
+    /// Frees a block, and tells its pool if it has one that is still alive.
+    pub(super) fn return_to_pool(&mut self, block: BlockId) {
+        if let Ok(pool) = self.pools.need_mut(self.machine.memory[block].owner) {
+            let (used, spare) =
+                (*pool.at(attribute::USED) - self.machine.memory[block].size, *pool.at(attribute::RELEASE_THRESHOLD));
+            pool.account(used, spare);
+        }
+        self.machine.free(block);
+    }
+
+    /// Makes the block the stream's alone at this point, so that a use which is not ordered with it races.
+    fn claim(&mut self, stream: u64, block: BlockId) -> Outcome {
+        let (stream, area) = (self.stream(stream)?, Area::run(0, self.machine.memory[block].size));
+        self.enqueue(stream, None, Work::Claim(Region { block, area })).map(drop)
+    }
+
+    fn allocate_from(&mut self, out: Out<u64>, size: u64, owner: u64, stream: u64) -> Outcome {
+        let gpu = self.device(self.pools.need(owner)?.ordinal.into())?.gpu;
+        let block =
+            self.machine.allocate(Request { owner, flags: POOLED, ..Request::new(Kind::Device, Some(gpu), size) })?;
+        let pool = self.pools.need_mut(owner)?;
+        let used = *pool.at(attribute::USED) + size;
+        pool.account(used, u64::MAX);
+        out.set(self.machine.memory[block].base);
+        self.claim(stream, block)
+    }
+}
+
+fn alloc(cuda: &mut Session<'_>, out: Out<u64>, size: u64, stream: u64) -> Outcome {
+    let stream = named(cuda, stream);
+    out.set(0);
+    cuda.admit(calls::cuMemAllocAsync(out.given(), size, stream))?;
+    let context = cuda.stream(stream)?.context;
+    let ordinal = cuda.contexts.need(context)?.ordinal;
+    let pool = cuda.current_pool(ordinal)?;
+    cuda.allocate_from(out, size, pool, stream)
+}
+
+fn alloc_from(cuda: &mut Session<'_>, out: Out<u64>, size: u64, pool: u64, stream: u64) -> Outcome {
+    let stream = named(cuda, stream);
+    out.set(0);
+    cuda.admit(calls::cuMemAllocFromPoolAsync(out.given(), size, pool, stream))?;
+    cuda.allocate_from(out, size, pool, stream)
+}
+
+fn free(cuda: &mut Session<'_>, address: u64, stream: u64) -> Outcome {
+    let stream = named(cuda, stream);
+    cuda.admit(calls::cuMemFreeAsync(address, stream))?;
+    let block = cuda.machine.memory.find(address).ok_or(UNKNOWN)?;
+    cuda.claim(stream, block)?;
+    cuda.return_to_pool(block);
+    Ok(())
+}
+
+fn get_default(cuda: &mut Session<'_>, out: Out<u64>, device: i32) -> Outcome {
+    cuda.admit(calls::cuDeviceGetDefaultMemPool(out.given(), device))?;
+    out.set(cuda.default_pool(device)?);
+    Ok(())
+}
+
+fn get_current(cuda: &mut Session<'_>, out: Out<u64>, device: i32) -> Outcome {
+    cuda.admit(calls::cuDeviceGetMemPool(out.given(), device))?;
+    out.set(cuda.current_pool(device)?);
+    Ok(())
+}
+
+fn set_current(cuda: &mut Session<'_>, device: i32, pool: u64) -> Outcome {
+    cuda.admit(calls::cuDeviceSetMemPool(device, pool))?;
+    cuda.device_mut(device)?.pool = pool;
+    Ok(())
+}
+
+fn create(cuda: &mut Session<'_>, out: Out<u64>, properties: In<CUmemPoolProps>) -> Outcome {
+    let CUmemPoolProps { allocType, handleTypes, location, maxSize, .. } = properties.get().unwrap_or_default();
+    cuda.admit(calls::cuMemPoolCreate(out.given(), allocType, handleTypes, location.r#type, location.id))?;
+    let call = cuda.machine.journal.call;
+    out.set(cuda.pools.insert(Pool::new(location.id, false, maxSize as u64), call));
+    Ok(())
+}
+
+fn destroy(cuda: &mut Session<'_>, pool: u64) -> Outcome {
+    cuda.admit(calls::cuMemPoolDestroy(pool))?;
+    let call = cuda.machine.journal.call;
+    cuda.pools.remove(pool, call)?;
+    Ok(())
+}
+
+/// The first three attributes are `int`s.
+fn is_narrow(number: u32) -> bool {
+    u64::from(number) < attribute::RELEASE_THRESHOLD
+}
+
+fn get_attribute(cuda: &mut Session<'_>, pool: u64, number: u32, out: Out<u64>) -> Outcome {
+    cuda.admit(calls::cuMemPoolGetAttribute(pool, number, out.given()))?;
+    let value = *cuda.pools.need_mut(pool)?.at(number.into());
+    if is_narrow(number) {
+        out.cast().set(value as u32)
+    } else {
+        out.set(value)
+    }
+    Ok(())
+}
+
+fn set_attribute(cuda: &mut Session<'_>, pool: u64, number: u32, from: In<u64>) -> Outcome {
+    let value = if is_narrow(number) { from.cast::<u32>().get().map(|flag| (flag != 0).into()) } else { from.get() };
+    cuda.admit(calls::cuMemPoolSetAttribute(pool, number, value.is_some(), value.unwrap_or(0)))?;
+    let pool = cuda.pools.need_mut(pool)?;
+    *pool.at(number.into()) = value.unwrap_or(0);
+    let used = *pool.at(attribute::USED);
+    pool.account(used, u64::MAX);
+    Ok(())
+}
+
+fn trim(cuda: &mut Session<'_>, pool: u64, keep: u64) -> Outcome {
+    cuda.admit(calls::cuMemPoolTrimTo(pool, keep))?;
+    let pool = cuda.pools.need_mut(pool)?;
+    let used = *pool.at(attribute::USED);
+    pool.account(used, keep);
+    Ok(())
+}
+
+fn set_access(cuda: &mut Session<'_>, pool: u64, list: In<CUmemAccessDesc>, count: usize) -> Outcome {
+    let entries: Vec<CUmemAccessDesc> = (0..count).map_while(|at| list.at(at).get()).collect();
+    cuda.admit(calls::cuMemPoolSetAccess(pool, entries.len()))?;
+    for entry in &entries {
+        cuda.admit(calls::pool_guest(pool, entry.location.r#type, entry.location.id, entry.flags))?;
+    }
+    let guests = &mut cuda.pools.need_mut(pool)?.guests;
+    for entry in entries {
+        guests.retain(|&guest| guest != entry.location.id);
+        guests.extend((entry.flags != 0).then_some(entry.location.id));
+    }
+    Ok(())
+}
+
+fn get_access(cuda: &mut Session<'_>, out: Out<u32>, pool: u64, place: In<CUmemLocation>) -> Outcome {
+    let place = place.get().unwrap_or_default();
+    cuda.admit(calls::cuMemPoolGetAccess(out.given(), pool, place.r#type, place.id))?;
+    let pool = cuda.pools.need(pool)?;
+    let allowed =
+        u64::from(place.r#type) == location::DEVICE && (place.id == pool.ordinal || pool.guests.contains(&place.id));
+    out.set((if allowed { pool_access::READ_WRITE } else { pool_access::NONE }) as u32);
+    Ok(())
+}
+
+entries! {
+    cuMemAllocAsync + _ptsz => alloc,
+    cuMemAllocFromPoolAsync + _ptsz => alloc_from,
+    cuMemFreeAsync + _ptsz => free,
+    cuDeviceGetDefaultMemPool => get_default,
+    cuDeviceGetMemPool => get_current,
+    cuDeviceSetMemPool => set_current,
+    cuMemPoolCreate => create,
+    cuMemPoolDestroy => destroy,
+    cuMemPoolGetAttribute => get_attribute,
+    cuMemPoolSetAttribute => set_attribute,
+    cuMemPoolTrimTo => trim,
+    cuMemPoolSetAccess => set_access,
+    cuMemPoolGetAccess => get_access,
+}

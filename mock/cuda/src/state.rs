@@ -1,0 +1,194 @@
+//! All that the CUDA driver adds to the machine, and how a call's outcome becomes a `CUresult`.
+
+use std::cell::Cell;
+use std::sync::{Arc, LazyLock};
+
+use drygpu_mock::driver::{Driver, Route, Settings, Shared};
+use drygpu_mock::judge::{Cause, Face, Outcome, Stop};
+use drygpu_mock::machine::{Description, Failure, Handles, Machine};
+use drygpu_mock::topology::Vendor;
+use drygpu_spec::rules::{FactArgs, Rules};
+
+use crate::callbacks::Callbacks;
+use crate::context::{Context, Threads};
+use crate::device::Device;
+use crate::events::Event;
+use crate::kernels::{Function, Module};
+use crate::memory::{Array, Pool};
+use crate::spec::{self, Facts, errors};
+use crate::streams::Stream;
+
+/// The state of one simulated CUDA driver.
+pub struct Cuda {
+    pub(crate) machine: Machine,
+    rules: Arc<Rules>,
+    pub(crate) skip_kernels: bool,
+    pub(crate) reads_environment: bool,
+    /// The visible devices, by ordinal. Empty until `cuInit` succeeds.
+    pub(crate) devices: Vec<Device>,
+    /// Whether this process is a fork of one that had initialised the driver.
+    pub(crate) orphaned: bool,
+    pub(crate) threads: Threads,
+    pub(crate) callbacks: Callbacks,
+    pub(crate) contexts: Handles<Context>,
+    pub(crate) streams: Handles<Stream>,
+    pub(crate) events: Handles<Event>,
+    pub(crate) pools: Handles<Pool>,
+    pub(crate) arrays: Handles<Array>,
+    pub(crate) modules: Handles<Module>,
+    pub(crate) functions: Handles<Function>,
+}
+
+impl Driver for Cuda {
+    const BROKEN: u32 = errors::UNKNOWN as u32;
+
+    fn new(settings: &Settings) -> Result<Self, String> {
+        static BUILTIN: LazyLock<Arc<Rules>> = LazyLock::new(|| Arc::new(Rules::from_compiled(spec::COMPILED)));
+        let rules = Arc::clone(settings.rules.as_ref().unwrap_or_else(|| &BUILTIN));
+        if rules.vocabulary.api != "cuda" {
+            return Err(format!("the CUDA driver cannot use the rules of `{}`", rules.vocabulary.api));
+        }
+        Ok(Self {
+            machine: Machine::new(&settings.topology),
+            rules,
+            skip_kernels: settings.skip_kernels,
+            reads_environment: settings.reads_environment,
+            devices: Vec::new(),
+            orphaned: false,
+            threads: Threads::default(),
+            callbacks: Callbacks::default(),
+            contexts: Handles::new("context", 1),
+            streams: Handles::new("stream", 2),
+            events: Handles::new("event", 3),
+            pools: Handles::new("pool", 4),
+            arrays: Handles::new("array", 5),
+            modules: Handles::new("module", 6),
+            functions: Handles::new("function", 7),
+        })
+    }
+
+    #[inline]
+    fn route() -> &'static Route<Self> {
+        thread_local!(static BOUND: Cell<*const Shared<Cuda>> = const { Cell::new(std::ptr::null()) });
+        static ROUTE: Route<Cuda> = Route::new(&BOUND);
+        &ROUTE
+    }
+
+    #[inline]
+    fn enter(&mut self, thread: u64) {
+        self.threads.switch_to(thread);
+    }
+
+    #[inline]
+    fn conclude(&mut self, outcome: Outcome) -> u32 {
+        match outcome {
+            Ok(()) | Err(Stop::Skipped) => 0,
+            Err(stop) => self.fail(stop) as u32,
+        }
+    }
+
+    fn shut_down(&mut self) {
+        if self.orphaned {
+            return;
+        }
+        self.machine.drain();
+        let memory =
+            self.machine.memory.addressed().into_iter().filter(|&id| !self.is_doomed(self.machine.memory[id].owner));
+        let mut leaks: Vec<_> = memory.map(|id| self.machine.memory.leak(id)).collect();
+        leaks.extend(self.arrays.leaks_where(|array| !self.is_doomed(array.context)));
+        leaks.extend(self.events.leaks_where(|event| !self.is_doomed(event.context)));
+        leaks.extend(self.streams.leaks_where(|stream| !self.is_doomed(stream.context)));
+        leaks.extend(self.pools.leaks_where(|pool| !pool.is_default));
+        leaks.extend(self.contexts.leaks_where(|context| !context.primary));
+        leaks.into_iter().for_each(|leak| self.machine.journal.report(leak));
+    }
+
+    fn forked(&mut self) {
+        self.orphaned |= !self.devices.is_empty();
+    }
+
+    fn summary(&self) -> String {
+        self.context_summary()
+    }
+}
+
+impl Cuda {
+    pub(crate) fn version(&self) -> i32 {
+        let layout = self.machine.layout();
+        // A machine of no vendor has no CUDA version of its own.
+        let (major, minor) =
+            if layout.vendor == Vendor::Any && layout.driver_version.0 < 2 { (13, 0) } else { layout.driver_version };
+        (major * 1000 + minor * 10) as i32
+    }
+
+    #[cold]
+    fn fail(&mut self, stop: Stop) -> i64 {
+        let code = match stop {
+            Stop::Skipped => 0,
+            Stop::Answer(code) => code,
+            Stop::Failed(Failure::OutOfDeviceMemory | Failure::OutOfHostMemory) => errors::OUT_OF_MEMORY,
+            Stop::Failed(Failure::Blocked(_)) => {
+                self.refuse_unsound("it would wait for the host function that made it")
+            }
+            Stop::Failed(Failure::Unsound(reason)) => self.refuse_unsound(reason),
+            Stop::Refused(refusal) => {
+                if let Some((topic, text)) = refusal.advice {
+                    self.machine.journal.notice(&topic, || text);
+                }
+                match refusal.cause {
+                    Cause::Rule(code) => return code,
+                    Cause::Fault(code) | Cause::Undefined(Some(code)) => code,
+                    Cause::Undefined(None) => errors::UNKNOWN,
+                    Cause::Unmodelled => errors::NOT_SUPPORTED,
+                }
+            }
+        };
+        self.stick(code);
+        code
+    }
+
+    fn refuse_unsound(&mut self, reason: &str) -> i64 {
+        let finding = self.machine.unsound(reason);
+        self.machine.journal.report(finding);
+        errors::UNKNOWN
+    }
+}
+
+impl Face for Cuda {
+    #[inline]
+    fn machine(&self) -> &Machine {
+        &self.machine
+    }
+
+    #[inline]
+    fn machine_mut(&mut self) -> &mut Machine {
+        &mut self.machine
+    }
+
+    #[inline]
+    fn rules(&self) -> &Arc<Rules> {
+        &self.rules
+    }
+
+    #[inline]
+    fn fact(&self, fact: u16, args: FactArgs) -> u64 {
+        self.answer(fact, args)
+    }
+
+    fn describe(&self, kind: &str, handle: u64) -> Description {
+        let special = match (kind, handle) {
+            ("stream", 0 | crate::streams::LEGACY) => "the legacy stream",
+            ("stream", crate::streams::PER_THREAD) => "the per-thread stream",
+            (_, 0) => "null",
+            _ => "an unknown handle",
+        };
+        (self.describe_context(handle))
+            .or_else(|| self.streams.describe(handle))
+            .or_else(|| self.events.describe(handle))
+            .or_else(|| self.pools.describe(handle))
+            .or_else(|| self.arrays.describe(handle))
+            .or_else(|| self.modules.describe(handle))
+            .or_else(|| self.functions.describe(handle))
+            .unwrap_or_else(|| Description::plain(special))
+    }
+}

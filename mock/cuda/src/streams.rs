@@ -1,0 +1,252 @@
+//! Streams, and the order that the legacy stream imposes.
+
+use drygpu_mock::driver::Out;
+use drygpu_mock::judge::{Face, Outcome, Stop};
+use drygpu_mock::machine::{After, Label, Point, QueueId, Work};
+use smallvec::SmallVec;
+
+use crate::spec::{calls, errors, stream_flags};
+use crate::{Cuda, Session};
+
+pub(crate) const LEGACY: u64 = 1;
+pub(crate) const PER_THREAD: u64 = 2;
+/// From the least to the greatest, as an H100 and an H200 give them.
+pub(crate) const PRIORITIES: (i32, i32) = (0, -5);
+
+/// A stream of any of the three kinds.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Stream {
+    pub queue: QueueId,
+    pub context: u64,
+    order: Order,
+    priority: i32,
+}
+
+/// What a stream's commands wait for without being told to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Order {
+    /// The earlier commands of the context's blocking streams.
+    Legacy,
+    /// The earlier commands of the context's legacy stream.
+    Blocking,
+    NonBlocking,
+}
+
+/// The queues of one context.
+#[derive(Debug, Default)]
+pub(crate) struct Queues {
+    legacy: Option<QueueId>,
+    /// Each thread's stream, by the thread's id.
+    per_thread: Vec<(u64, QueueId)>,
+    /// The blocking streams that have work which the host has not waited for.
+    busy: Vec<QueueId>,
+    /// Destroyed streams that still had such work.
+    orphans: Vec<QueueId>,
+}
+
+/// The handle that a stream argument stands for: null is the default stream of the entry point's name.
+#[inline]
+pub(crate) fn named(cuda: &Session<'_>, stream: u64) -> u64 {
+    if stream == 0 && cuda.variant { PER_THREAD } else { stream }
+}
+
+impl Cuda {
+    /// Looks a stream up. The default streams of the current context are made on first use.
+    #[inline]
+    pub(crate) fn stream(&mut self, handle: u64) -> Outcome<Stream> {
+        if handle > PER_THREAD {
+            Ok(*self.streams.need(handle)?)
+        } else {
+            self.default_stream(self.threads.current(), handle)
+        }
+    }
+
+    #[inline]
+    fn default_stream(&mut self, context: u64, handle: u64) -> Outcome<Stream> {
+        let thread = self.threads.id();
+        let number = self.contexts.label(context).1;
+        let state = self.contexts.need_mut(context)?;
+        let mut create = |noun| self.machine.create_queue(state.gpu, Label(noun, number));
+        let (queue, order) = if handle != PER_THREAD {
+            (*state.queues.legacy.get_or_insert_with(|| create("the legacy stream of context")), Order::Legacy)
+        } else if let Some(&(_, queue)) = state.queues.per_thread.iter().find(|(owner, _)| *owner == thread) {
+            (queue, Order::Blocking)
+        } else {
+            let queue = create("a per-thread stream of context");
+            state.queues.per_thread.push((thread, queue));
+            (queue, Order::Blocking)
+        };
+        Ok(Stream { queue, context, order, priority: 0 })
+    }
+
+    /// The points in other streams that a stream's next command comes after.
+    #[inline]
+    fn implied(&mut self, stream: Stream) -> Outcome<SmallVec<[Point; 4]>> {
+        if stream.order == Order::NonBlocking {
+            return Ok(SmallVec::new());
+        }
+        let (queues, machine) = (&mut self.contexts.need_mut(stream.context)?.queues, &self.machine);
+        let is_busy = |queue: &QueueId| !machine.is_awaited(machine.tail(*queue));
+        if stream.order == Order::Blocking {
+            if !queues.busy.contains(&stream.queue) {
+                queues.busy.retain(is_busy);
+                queues.busy.push(stream.queue);
+            }
+            return Ok(queues.legacy.filter(is_busy).map(|queue| machine.tail(queue)).into_iter().collect());
+        }
+        queues.busy.retain(is_busy);
+        Ok(queues.busy.iter().map(|&queue| machine.tail(queue)).collect())
+    }
+
+    /// Queues `work`, after `also` if that is given.
+    #[inline]
+    pub(crate) fn enqueue(&mut self, stream: Stream, also: Option<After>, work: Work) -> Outcome<Point> {
+        let after: SmallVec<[After; 4]> = self.implied(stream)?.into_iter().map(After::Point).chain(also).collect();
+        Ok(self.machine.submit(stream.queue, &after, work)?)
+    }
+
+    /// The legacy streams of other contexts, which a copy on a legacy stream is in order with if
+    /// it touches their device memory.
+    #[inline]
+    pub(crate) fn neighbours(&mut self, stream: Stream, owners: [u64; 2]) -> Outcome<SmallVec<[Stream; 2]>> {
+        let mut others = SmallVec::new();
+        for owner in owners {
+            if owner != 0 && owner != stream.context && stream.order == Order::Legacy && self.contexts.is_live(owner) {
+                others.push(self.default_stream(owner, LEGACY)?);
+            }
+        }
+        Ok(others)
+    }
+
+    /// Queues `work` after what `others` have queued, and before what they queue later.
+    pub(crate) fn enqueue_across(&mut self, stream: Stream, others: &[Stream], work: Work) -> Outcome {
+        for &other in others {
+            let point = self.mark(other)?;
+            self.enqueue(stream, Some(After::Point(point)), Work::Nothing)?;
+        }
+        let done = After::Point(self.enqueue(stream, None, work)?);
+        others.iter().try_for_each(|&other| self.enqueue(other, Some(done), Work::Nothing).map(drop))
+    }
+
+    /// The point after everything that a stream's next command would wait for.
+    #[inline]
+    pub(crate) fn mark(&mut self, stream: Stream) -> Outcome<Point> {
+        if self.implied(stream)?.is_empty() {
+            Ok(self.machine.tail(stream.queue))
+        } else {
+            self.enqueue(stream, None, Work::Nothing)
+        }
+    }
+
+    /// Every queue of a context that may have work.
+    pub(crate) fn queues_of(&self, context: u64) -> Vec<QueueId> {
+        let Some(queues) = self.contexts.get(context).map(|context| &context.queues) else { return Vec::new() };
+        let created = self.streams.values().filter(|stream| stream.context == context).map(|stream| stream.queue);
+        let mut all: Vec<QueueId> = created.chain(queues.legacy).chain(queues.orphans.iter().copied()).collect();
+        all.extend(queues.per_thread.iter().map(|&(_, queue)| queue));
+        all.sort_unstable();
+        all
+    }
+}
+
+/// Blocks until a stream has done all that its next command would wait for.
+#[inline]
+pub(crate) fn finish(cuda: &mut Session<'_>, stream: Stream) -> Outcome {
+    let tail = cuda.machine.tail(stream.queue);
+    cuda.implied(stream)?.into_iter().chain([tail]).try_for_each(|point| crate::callbacks::wait(cuda, point))
+}
+
+/// Blocks until every stream of a context is idle.
+pub(crate) fn finish_context(cuda: &mut Session<'_>, context: u64) -> Outcome {
+    let tails: Vec<Point> = cuda.queues_of(context).into_iter().map(|queue| cuda.machine.tail(queue)).collect();
+    tails.into_iter().try_for_each(|point| crate::callbacks::wait(cuda, point))
+}
+
+fn add(cuda: &mut Cuda, out: Out<u64>, flags: u32, priority: i32) -> Outcome {
+    let (context, label) = (cuda.threads.current(), cuda.streams.label(cuda.streams.next_handle()));
+    let queue = cuda.machine.create_queue(cuda.contexts.need(context)?.gpu, label);
+    let order = if u64::from(flags) & stream_flags::NON_BLOCKING != 0 { Order::NonBlocking } else { Order::Blocking };
+    let stream = Stream { queue, context, order, priority: priority.clamp(PRIORITIES.1, PRIORITIES.0) };
+    out.set(cuda.streams.insert(stream, cuda.machine.journal.call));
+    cuda.machine.journal.effect(|| format!("create {label} in {}", cuda.contexts.label(context)));
+    Ok(())
+}
+
+fn create(cuda: &mut Session<'_>, out: Out<u64>, flags: u32) -> Outcome {
+    cuda.admit(calls::cuStreamCreate(out.given(), flags))?;
+    add(cuda, out, flags, 0)
+}
+
+fn create_with_priority(cuda: &mut Session<'_>, out: Out<u64>, flags: u32, priority: i32) -> Outcome {
+    cuda.admit(calls::cuStreamCreateWithPriority(out.given(), flags, priority))?;
+    add(cuda, out, flags, priority)
+}
+
+fn destroy(cuda: &mut Session<'_>, stream: u64) -> Outcome {
+    cuda.admit(calls::cuStreamDestroy(stream))?;
+    let Cuda { streams, contexts, machine, .. } = &mut **cuda;
+    let stream = streams.remove(stream, machine.journal.call)?;
+    let orphans = &mut contexts.need_mut(stream.context)?.queues.orphans;
+    orphans.push(stream.queue);
+    orphans.retain(|&queue| !machine.is_awaited(machine.tail(queue)));
+    machine.release_queue(stream.queue);
+    Ok(())
+}
+
+/// The points at which a stream is idle. The legacy stream is busy while any blocking stream is.
+#[inline]
+fn idle_points(cuda: &mut Cuda, stream: u64) -> Outcome<SmallVec<[Point; 4]>> {
+    let stream = cuda.stream(stream)?;
+    let mut points = if stream.order == Order::Legacy { cuda.implied(stream)? } else { SmallVec::new() };
+    points.push(cuda.machine.tail(stream.queue));
+    Ok(points)
+}
+
+fn synchronize(cuda: &mut Session<'_>, stream: u64) -> Outcome {
+    let stream = named(cuda, stream);
+    cuda.admit(calls::cuStreamSynchronize(stream))?;
+    idle_points(cuda, stream)?.into_iter().try_for_each(|point| crate::callbacks::wait(cuda, point))
+}
+
+fn query(cuda: &mut Session<'_>, stream: u64) -> Outcome {
+    let stream = named(cuda, stream);
+    cuda.admit(calls::cuStreamQuery(stream))?;
+    let points = idle_points(cuda, stream)?;
+    let pending = points.into_iter().filter(|&point| !crate::callbacks::poll(cuda, point)).count();
+    if pending == 0 { Ok(()) } else { Err(Stop::Answer(errors::NOT_READY)) }
+}
+
+/// Defines a call that gives one property of a stream.
+macro_rules! property {
+    ($call:ident, $ty:ty, |$cuda:pat_param, $stream:ident| $value:expr) => {
+        |cuda: &mut Session<'_>, stream: u64, out: Out<$ty>| -> Outcome {
+            let stream = named(cuda, stream);
+            cuda.admit(calls::$call(stream, out.given()))?;
+            let ($stream, $cuda) = (cuda.stream(stream)?, &**cuda);
+            out.set($value);
+            Ok(())
+        }
+    };
+}
+
+fn context_and_green(cuda: &mut Session<'_>, stream: u64, out: Out<u64>, green: Out<u64>) -> Outcome {
+    property!(cuStreamGetCtx, u64, |_, stream| stream.context)(cuda, stream, out)?;
+    green.set(0);
+    Ok(())
+}
+
+entries! {
+    cuStreamCreate => create,
+    cuStreamCreateWithPriority => create_with_priority,
+    cuStreamDestroy_v2 => destroy,
+    cuStreamSynchronize + _ptsz => synchronize,
+    cuStreamQuery + _ptsz => query,
+    cuStreamGetCtx + _ptsz => property!(cuStreamGetCtx, u64, |_, stream| stream.context),
+    cuStreamGetCtx_v2 + _ptsz => context_and_green,
+    cuStreamGetFlags + _ptsz => property!(cuStreamGetFlags, u32, |_, stream| (stream.order == Order::NonBlocking).into()),
+    cuStreamGetPriority + _ptsz => property!(cuStreamGetPriority, i32, |_, stream| stream.priority),
+    cuStreamGetId + _ptsz => property!(cuStreamGetId, u64, |_, stream| stream.queue.number()),
+    cuStreamGetDevice + _ptsz => property!(cuStreamGetDevice, i32, |cuda, stream| cuda.contexts.need(stream.context)?.ordinal),
+    // No call that starts a capture is modelled, so no stream is ever capturing.
+    cuStreamIsCapturing + _ptsz => property!(cuStreamIsCapturing, u32, |_, _stream| 0),
+}

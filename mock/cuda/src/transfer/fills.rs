@@ -1,0 +1,63 @@
+//! Fills. One that names no stream blocks the host, unless its target is device memory.
+
+use drygpu_mock::judge::{Face, Outcome};
+use drygpu_mock::machine::{Area, Kind, Work};
+
+use crate::spec::calls;
+use crate::streams::named;
+use crate::{Session, callbacks};
+
+#[inline]
+fn fill(
+    cuda: &mut Session<'_>,
+    address: u64,
+    pitch: u64,
+    pattern: &[u8],
+    [width, height]: [u64; 2],
+    stream: Option<u64>,
+) -> Outcome {
+    let area = Area::rows(0, pitch, width.saturating_mul(pattern.len() as u64), height);
+    let (dst, handle) = (cuda.machine.memory.region(address, area)?, stream.unwrap_or(named(cuda, 0)));
+    let blocks = stream.is_none() && cuda.machine.memory[dst.block].kind != Kind::Device;
+    let stream = cuda.stream(handle)?;
+    let done = cuda.enqueue(stream, None, Work::Fill { dst, pattern: pattern.into() })?;
+    if blocks { callbacks::wait(cuda, done) } else { Ok(()) }
+}
+
+// A narrow value is taken as a whole register and cut, since not every caller clears the rest.
+macro_rules! run {
+    ($call:ident, $ty:ty $(, $stream:ident)?) => {
+        |cuda: &mut Session<'_>, dst: u64, value: u32, count: u64 $(, $stream: u64)?| {
+            let value = value as $ty;
+            $(let $stream = named(cuda, $stream);)?
+            cuda.admit(calls::$call(dst, value, count $(, $stream)?))?;
+            fill(cuda, dst, 0, &value.to_le_bytes(), [count, 1], None$(.or(Some($stream)))?)
+        }
+    };
+}
+
+macro_rules! rows {
+    ($call:ident, $ty:ty $(, $stream:ident)?) => {
+        |cuda: &mut Session<'_>, dst: u64, pitch: u64, value: u32, width: u64, height: u64 $(, $stream: u64)?| {
+            let value = value as $ty;
+            $(let $stream = named(cuda, $stream);)?
+            cuda.admit(calls::$call(dst, pitch, value, width, height $(, $stream)?))?;
+            fill(cuda, dst, pitch, &value.to_le_bytes(), [width, height], None$(.or(Some($stream)))?)
+        }
+    };
+}
+
+entries! {
+    cuMemsetD8_v2 + _ptds => run!(cuMemsetD8, u8),
+    cuMemsetD16_v2 + _ptds => run!(cuMemsetD16, u16),
+    cuMemsetD32_v2 + _ptds => run!(cuMemsetD32, u32),
+    cuMemsetD8Async + _ptsz => run!(cuMemsetD8Async, u8, stream),
+    cuMemsetD16Async + _ptsz => run!(cuMemsetD16Async, u16, stream),
+    cuMemsetD32Async + _ptsz => run!(cuMemsetD32Async, u32, stream),
+    cuMemsetD2D8_v2 + _ptds => rows!(cuMemsetD2D8, u8),
+    cuMemsetD2D16_v2 + _ptds => rows!(cuMemsetD2D16, u16),
+    cuMemsetD2D32_v2 + _ptds => rows!(cuMemsetD2D32, u32),
+    cuMemsetD2D8Async + _ptsz => rows!(cuMemsetD2D8Async, u8, stream),
+    cuMemsetD2D16Async + _ptsz => rows!(cuMemsetD2D16Async, u16, stream),
+    cuMemsetD2D32Async + _ptsz => rows!(cuMemsetD2D32Async, u32, stream),
+}

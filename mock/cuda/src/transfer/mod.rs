@@ -1,0 +1,107 @@
+//! Carries out a copy of any shape, and decides whether the host waits for it.
+//!
+//! | Copy | Without `Async` | With `Async` |
+//! |---|---|---|
+//! | Device to device | returns | returns |
+//! | Host to host, or to pageable memory | blocks | blocks |
+//! | From pageable memory | blocks | returns, with the bytes captured |
+//! | Any other | blocks | returns |
+
+mod fills;
+mod linear;
+mod pageable;
+mod pitched;
+
+use drygpu_mock::driver::Entry;
+use drygpu_mock::judge::{Face, Outcome};
+use drygpu_mock::machine::{Area, Failure, Kind, Region, Work};
+
+use crate::spec::calls;
+use crate::streams::finish;
+use crate::{Cuda, Session};
+
+pub(crate) fn all_entries() -> Vec<Entry> {
+    [fills::entries(), linear::entries(), pitched::entries()].concat()
+}
+
+/// One end of a copy, as the caller names it.
+#[derive(Clone, Copy, Debug)]
+enum End {
+    /// The area's offsets count from the address.
+    Address(u64, Area),
+    Array(u64, Area),
+}
+
+/// One end of a copy, looked up.
+#[derive(Clone, Copy, Debug)]
+enum Place {
+    Known(Region, Kind),
+    /// The area's offsets are addresses.
+    Pageable(Area),
+}
+
+impl Place {
+    #[inline]
+    fn is_on_host(self) -> bool {
+        matches!(self, Self::Pageable(_) | Self::Known(_, Kind::Host | Kind::Registered))
+    }
+}
+
+impl Cuda {
+    #[inline]
+    fn place(&self, end: End) -> Result<Place, Failure> {
+        let memory = &self.machine.memory;
+        match end {
+            End::Array(array, area) => {
+                Ok(Place::Known(Region { block: self.arrays.need(array)?.block, area }, Kind::Device))
+            }
+            End::Address(address, area) => match memory.at(address) {
+                Some(block) => Ok(Place::Known(memory.region(address, area)?, block.kind)),
+                None if address == 0 || !area.shifted(address).fits(isize::MAX as u64) => {
+                    Err(Failure::Unsound("a host range is null or wraps"))
+                }
+                None => Ok(Place::Pageable(area.shifted(address))),
+            },
+        }
+    }
+}
+
+#[inline]
+fn copy(cuda: &mut Session<'_>, dst: End, src: End, stream: u64, is_async: bool) -> Outcome {
+    let (stream, mut places) = (cuda.stream(stream)?, (cuda.place(dst)?, cuda.place(src)?));
+    let blocks = match places {
+        (Place::Known(_, Kind::Device), Place::Known(_, Kind::Device)) => false,
+        (Place::Pageable(_), _) => true,
+        (dst, src) => !is_async || dst.is_on_host() && src.is_on_host(),
+    };
+    if let (Place::Known(dst, _), Place::Known(src, _)) = places {
+        cuda.admit(calls::ranges(dst.overlaps(src) && dst != src))?;
+    }
+    let owner = |place| {
+        if let Place::Known(region, Kind::Device) = place { cuda.machine.memory[region.block].owner } else { 0 }
+    };
+    let owners = [owner(places.0), owner(places.1)];
+    let others = cuda.neighbours(stream, owners)?;
+    if blocks && !cuda.machine.is_idle() {
+        others.iter().chain([&stream]).try_for_each(|&stream| finish(cuda, stream))?;
+        places = (cuda.place(dst)?, cuda.place(src)?);
+    }
+    let (cuda, queue) = (&mut **cuda, stream.queue);
+    match places {
+        (Place::Known(dst, _), Place::Known(src, _)) if blocks => cuda.machine.copy_now(queue, dst, src)?,
+        (Place::Known(dst, _), Place::Known(src, _)) => {
+            cuda.enqueue_across(stream, &others, Work::Copy { dst, src })?
+        }
+        (Place::Known(dst, kind), Place::Pageable(src)) if blocks => {
+            pageable::reading(src, kind != Kind::Device, |data| cuda.machine.write_now(Some(queue), dst, data))?;
+        }
+        (Place::Known(dst, _), Place::Pageable(src)) => {
+            cuda.enqueue_across(stream, &others, Work::Upload { dst, data: pageable::read(src), hidden: false })?;
+        }
+        (Place::Pageable(dst), Place::Known(src, kind)) => {
+            pageable::writing(dst, kind != Kind::Device, |out| cuda.machine.read_now(Some(queue), src, out))?;
+        }
+        (Place::Pageable(dst), Place::Pageable(src)) => pageable::write(dst, &pageable::read(src)),
+    }
+    Ok(())
+}

@@ -1,0 +1,73 @@
+version: 1
+checks:
+  - check: array
+    params: {array: array}
+    rules:
+      - use: given(array)
+      - {use: dead(array), when: "array_extent(array, 0) == 0"}
+
+  - check: new_array
+    params: {out: bool, width: size, height: size, depth: size, format: array_format, channels: size, device: int}
+    source: &driver NVIDIA driver 580
+    rules:
+      - use: context
+      - use: out(out)
+      - id: cuda/array/packed-format
+        when: size(format) >= 0x50 and size(format) <= 0xd0
+        then: unmodelled
+        says: asks for a packed, compressed or normalised format, which is not modelled
+        basis: assumed
+        source: Only formats with whole channels are simulated.
+      - {id: cuda/array/format, when: "not known(format) or channels not in [1, 2, 4]", then: invalid_value, basis: measured}
+      - {id: cuda/array/empty, when: width == 0 or height == 0 and depth != 0, then: invalid_value, basis: measured}
+      - id: cuda/array/too-large
+        when: >-
+          width > attribute(device, device_attribute.width_1d if height == 0 else device_attribute.width_2d)
+          or height > attribute(device, device_attribute.height_2d)
+        then: invalid_value
+        basis: measured
+      - id: cuda/array/too-large-in-3d
+        when: >-
+          depth != 0
+          and (width > attribute(device, device_attribute.width_3d) or height > attribute(device, device_attribute.height_3d)
+          or depth > attribute(device, device_attribute.depth_3d))
+          and (width > attribute(device, device_attribute.alternate_width_3d)
+          or height > attribute(device, device_attribute.alternate_height_3d)
+          or depth > attribute(device, device_attribute.alternate_depth_3d))
+        then: invalid_value
+        basis: measured
+
+calls:
+  - call: cuArrayCreate
+    params: {out: bool, width: size, height: size, format: array_format, channels: size}
+    fails: out_of_memory
+    rules:
+      - use: new_array(out, width, height, 0, format, channels, device_of(current))
+
+  - call: cuArray3DCreate
+    params: {out: bool, width: size, height: size, depth: size, format: array_format, channels: size, flags: array_flags}
+    fails: out_of_memory
+    rules:
+      - use: context
+      - use: argument(known(flags))
+      - id: cuda/array/special
+        when: flags & ~array_flags.surface != 0
+        then: unmodelled
+        says: asks for a layered, cube, sparse or graphics array, which is not modelled
+        basis: assumed
+        source: Only plain arrays are simulated.
+      - use: new_array(out, width, height, depth, format, channels, device_of(current))
+
+  - call: cuArrayDestroy
+    params: {array: array}
+    rules:
+      - use: any_context
+      - {use: dead_again(array), when: "array_extent(array, 0) == 0"}
+      - use: array(array)
+
+  - call: cuArrayGetDescriptor
+    params: &query {out: bool, array: array}
+    rules: &rules
+      - use: array(array)
+      - use: out(out)
+  - {call: cuArray3DGetDescriptor, params: *query, rules: *rules}

@@ -1,0 +1,171 @@
+# A copy goes by what its pointers really are. Any allocation passes as device memory, and
+# anything at all as host memory.
+version: 1
+checks:
+  - check: copy_stream
+    params: {stream: stream}
+    rules:
+      - use: any_context
+      - {use: unusable_stream(stream), when: health(stream_context(stream)) != health.working}
+
+  - check: some_bytes
+    params: {size: size}
+    source: &driver NVIDIA driver 580
+    rules:
+      - {id: cuda/copy/nothing, when: size == 0, then: success, basis: measured}
+
+  - check: misfit
+    params: {ptr: pointer, size: size, on_device: bool}
+    source: *driver
+    rules:
+      - {id: cuda/copy/null, when: ptr == null, then: invalid_value, basis: measured}
+      - id: cuda/copy/freed
+        when: kind(ptr) == memory.freed
+        then: invalid_value
+        finding: use-after-free
+        says: uses {ptr} after it was freed
+        basis: measured
+      - id: cuda/copy/no-allocation
+        when: kind(ptr) == memory.unmapped or kind(ptr) == memory.pageable and on_device
+        then: invalid_value
+        finding: out-of-bounds
+        says: needs device memory, and is given an address in no allocation
+        basis: measured
+      - id: cuda/copy/past-the-end
+        when: kind(ptr) != memory.pageable
+        then: invalid_value
+        finding: out-of-bounds
+        says: needs {size} bytes from {ptr} on, and there are {room(ptr)}
+        basis: measured
+
+  - check: source
+    params: {ptr: pointer, size: size, on_device: bool}
+    rules:
+      - {use: "misfit(ptr, size, on_device)", when: size > room(ptr)}
+
+  - check: writable
+    params: {ptr: pointer}
+    source: *driver
+    rules:
+      - id: cuda/copy/read-only-target
+        when: read_only(ptr)
+        then: invalid_value
+        finding: read-only-write
+        says: writes {ptr}, which is registered as read-only
+        basis: measured
+
+  - check: copy
+    params: {dst: pointer, dst_on_device: bool, src: pointer, src_on_device: bool, size: size}
+    rules:
+      - use: some_bytes(size)
+      - use: source(dst, size, dst_on_device)
+      - use: writable(dst)
+      - use: source(src, size, src_on_device)
+
+  - check: peer_context
+    params: {context: context}
+    rules:
+      - use: named_context(context)
+      - id: cuda/copy/peer-is-inactive
+        when: health(context) == health.inactive
+        then: undefined
+        answer: context_is_destroyed
+        finding: use-after-free
+        says: names {context}, which has been destroyed
+        basis: assumed
+        source: Driver 580 crashes.
+
+  - check: peer_copy
+    params: {dst: pointer, dst_context: context, src: pointer, src_context: context, size: size}
+    rules:
+      - {use: peer_context(dst_context), when: size != 0}
+      - {use: peer_context(src_context), when: size != 0}
+      - use: copy(dst, true, src, true, size)
+
+calls:
+  - call: cuMemcpy
+    params: &plain {dst: pointer, src: pointer, size: size}
+    fails: launch_failed
+    rules: [use: context, use: "copy(dst, false, src, false, size)"]
+  - {call: cuMemcpyHtoD, params: *plain, fails: launch_failed, rules: [use: context, use: "copy(dst, true, src, false, size)"]}
+  - {call: cuMemcpyDtoH, params: *plain, fails: launch_failed, rules: [use: context, use: "copy(dst, false, src, true, size)"]}
+  - {call: cuMemcpyDtoD, params: *plain, fails: launch_failed, rules: [use: context, use: "copy(dst, true, src, true, size)"]}
+
+  - call: cuMemcpyAsync
+    params: &queued {dst: pointer, src: pointer, size: size, stream: stream}
+    fails: launch_failed
+    rules: [use: copy_stream(stream), use: "copy(dst, false, src, false, size)"]
+  - call: cuMemcpyHtoDAsync
+    params: *queued
+    fails: launch_failed
+    rules: [use: copy_stream(stream), use: "copy(dst, true, src, false, size)"]
+  - call: cuMemcpyDtoHAsync
+    params: *queued
+    fails: launch_failed
+    rules: [use: copy_stream(stream), use: "copy(dst, false, src, true, size)"]
+  - call: cuMemcpyDtoDAsync
+    params: *queued
+    fails: launch_failed
+    rules: [use: copy_stream(stream), use: "copy(dst, true, src, true, size)"]
+
+  - call: cuMemcpyPeer
+    params: {dst: pointer, dst_context: context, src: pointer, src_context: context, size: size}
+    fails: launch_failed
+    rules: [use: context, use: "peer_copy(dst, dst_context, src, src_context, size)"]
+  - call: cuMemcpyPeerAsync
+    params: {dst: pointer, dst_context: context, src: pointer, src_context: context, size: size, stream: stream}
+    fails: launch_failed
+    rules: [use: copy_stream(stream), use: "peer_copy(dst, dst_context, src, src_context, size)"]
+
+  - call: ranges
+    part: true
+    params: {overlap: bool}
+    rules:
+      - id: cuda/copy/overlap
+        when: overlap
+        then: proceed
+        finding: undefined-use
+        says: writes bytes that it also reads at another position
+        basis: assumed
+        source: The driver accepts it and promises no order of bytes. The simulator copies as memmove does.
+
+  - call: cuMemcpy2D
+    params: &shape {has_shape: bool, width: size, height: size, depth: size}
+    fails: launch_failed
+    rules: &shape_rules [use: context, use: argument(has_shape), use: some_bytes(width * height * depth)]
+  - {call: cuMemcpy2DUnaligned, params: *shape, fails: launch_failed, rules: *shape_rules}
+  - {call: cuMemcpy3D, params: *shape, fails: launch_failed, rules: *shape_rules}
+  - {call: cuMemcpy3DPeer, params: *shape, fails: launch_failed, rules: *shape_rules}
+
+  - call: cuMemcpy2DAsync
+    params: &queued_shape {has_shape: bool, width: size, height: size, depth: size, stream: stream}
+    fails: launch_failed
+    rules: &queued_shape_rules [use: copy_stream(stream), use: argument(has_shape), use: some_bytes(width * height * depth)]
+  - {call: cuMemcpy3DAsync, params: *queued_shape, fails: launch_failed, rules: *queued_shape_rules}
+  - {call: cuMemcpy3DPeerAsync, params: *queued_shape, fails: launch_failed, rules: *queued_shape_rules}
+
+  # `size` counts from `ptr` to the last byte that is copied.
+  - call: linear_side
+    part: true
+    params: {type: memory_type, ptr: pointer, size: size, pitch: size, rows: size, x: size, y: size, width: size, height: size, writes: bool}
+    source: *driver
+    rules:
+      - use: argument(known(type))
+      - {id: cuda/copy/pitch-too-small, when: pitch != 0 and pitch < x + width, then: invalid_value, basis: measured}
+      - {id: cuda/copy/slice-too-small, when: rows != 0 and rows < y + height, then: invalid_value, basis: measured}
+      - use: source(ptr, size, type == memory_type.device)
+      - {use: writable(ptr), when: writes}
+
+  - call: array_side
+    part: true
+    params: {array: array, x: size, y: size, z: size, width: size, height: size, depth: size}
+    source: *driver
+    rules:
+      - use: argument(array != null)
+      - use: array(array)
+      - id: cuda/array/out-of-bounds
+        when: x + width > array_extent(array, 0) or y + height > array_extent(array, 1) or z + depth > array_extent(array, 2)
+        then: invalid_value
+        finding: out-of-bounds
+        says: reaches outside {array}
+        basis: measured

@@ -1,0 +1,69 @@
+version: 1
+checks:
+  - check: new_stream
+    params: {out: bool, flags: stream_flags}
+    rules:
+      - use: out(out)
+      - use: argument(known(flags))
+      - use: context
+
+calls:
+  - call: cuStreamCreate
+    params: {out: bool, flags: stream_flags}
+    fails: out_of_memory
+    rules:
+      - use: new_stream(out, flags)
+
+  - call: cuStreamCreateWithPriority
+    params: {out: bool, flags: stream_flags, priority: int}
+    fails: out_of_memory
+    rules:
+      - use: new_stream(out, flags)
+
+  - call: cuStreamDestroy
+    params: {stream: stream}
+    source: NVIDIA driver 580
+    rules:
+      - use: given(stream)
+      - {use: dead_again(stream), when: size(stream) > 2 and stream_context(stream) == null}
+      - use: stream(stream)
+      - {id: cuda/stream/destroy-default, when: size(stream) <= 2, then: invalid_handle, basis: measured}
+
+  - call: cuStreamSynchronize
+    params: {stream: stream}
+    fails: launch_failed
+    rules:
+      - use: stream(stream)
+
+  # A host function may ask this.
+  - call: cuStreamQuery
+    params: {stream: stream}
+    rules:
+      - use: alive
+      - {use: unusable_stream(stream), when: health(stream_context(stream)) != health.working}
+
+  - call: cuStreamGetCtx
+    params: &query {stream: stream, out: bool}
+    rules: &rules
+      - use: out(out)
+      - use: stream(stream)
+  - {call: cuStreamGetFlags, params: *query, rules: *rules}
+  - {call: cuStreamGetPriority, params: *query, rules: *rules}
+  - {call: cuStreamGetId, params: *query, rules: *rules}
+  - {call: cuStreamGetDevice, params: *query, rules: *rules}
+  - {call: cuStreamIsCapturing, params: *query, rules: *rules}
+
+  - call: cuLaunchHostFunc
+    params: {stream: stream, has_function: bool}
+    fails: out_of_memory
+    rules:
+      - use: argument(has_function)
+      - use: stream(stream)
+
+  - call: cuStreamAddCallback
+    params: {stream: stream, has_function: bool, flags: size}
+    fails: out_of_memory
+    rules:
+      - use: argument(has_function)
+      - use: stream(stream)
+      - use: argument(flags == 0)
