@@ -3,7 +3,8 @@
 
 use std::any::Any;
 use std::cell::RefCell;
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, TryLockError, Weak};
+use std::time::{Duration, Instant};
 
 use drygpu_spec::rules::Rule;
 
@@ -110,6 +111,18 @@ impl<D: Driver> Simulator<D> {
     /// Locks the driver.
     pub fn session(&self) -> Session<'_, D> {
         Session::open(&self.0, false)
+    }
+
+    /// Whether a moment comes, within `limit`, at which no call holds the driver.
+    pub fn falls_idle_within(&self, limit: Duration) -> bool {
+        let start = Instant::now();
+        while matches!(self.0.locked.try_lock(), Err(TryLockError::WouldBlock)) {
+            if start.elapsed() > limit {
+                return false;
+            }
+            std::thread::yield_now();
+        }
+        true
     }
 
     /// Runs all queued work, without the program having waited for it.
