@@ -16,6 +16,7 @@
 
 mod atomic_file;
 mod bench;
+mod exec;
 mod failure;
 mod host_memory;
 mod interpreter;
@@ -28,6 +29,8 @@ mod worker;
 
 #[doc(hidden)]
 pub mod cli;
+#[doc(hidden)]
+pub use exec::inside;
 
 pub use drygpu_mock::{
     ErrorPath, Fault, Finding, Gpu, Launch, Link, MockAdapter, Schedule, Sweep, Topology, TopologyBuilder, sweep,

@@ -2,6 +2,7 @@
 
 mod check;
 mod devices;
+mod exec;
 mod hardware;
 
 use std::fmt::Display;
@@ -28,6 +29,9 @@ enum Command {
     /// Run the conformance cases on the mock or on a real adapter
     #[command(after_help = format!("{}\n\n{STATUS}", check::EXAMPLES))]
     Check(check::Options),
+    /// Run a CUDA program on a simulated machine
+    #[command(after_help = exec::EXAMPLES)]
+    Exec(exec::Options),
     /// List this computer's GPUs, or capture them as a machine file
     Devices(devices::Options),
     #[command(hide = true)]
@@ -73,6 +77,10 @@ impl Output {
 pub fn main(open: Opener) -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Check(options) => check::run(&options, &mut Output::default()),
+        Command::Exec(options) => match exec::run(options) {
+            Ok(status) => return status,
+            Err(exit) => Err(exit),
+        },
         Command::Devices(options) => devices::run(&options, open, &mut Output::default()),
         Command::Worker(options) => check::work(&options, open),
     };

@@ -27,6 +27,7 @@ mod kernels;
 mod memory;
 mod state;
 mod streams;
+pub mod symbols;
 mod transfer;
 
 mod spec {
@@ -34,12 +35,12 @@ mod spec {
     include!(concat!(env!("OUT_DIR"), "/cuda.rs"));
 }
 
-use std::ffi::{CStr, c_void};
 use std::sync::LazyLock;
 
 use drygpu_abi::cuda::{CUDA_ERROR_NOT_SUPPORTED, CUresult};
 pub use drygpu_mock::driver::Entry;
 pub use state::Cuda;
+pub use symbols::lookup;
 
 /// A simulated CUDA driver.
 pub type Simulator = drygpu_mock::driver::Simulator<Cuda>;
@@ -64,12 +65,6 @@ pub fn modelled() -> &'static [Entry] {
         all
     });
     &ALL
-}
-
-/// The address of a symbol, or null.
-pub fn lookup(symbol: &CStr) -> *const c_void {
-    let found = modelled().binary_search_by(|entry| entry.name.as_bytes().cmp(symbol.to_bytes()));
-    found.map_or(std::ptr::null(), |at| modelled()[at].address)
 }
 
 /// Answers a call that is not modelled, and says so the first time.

@@ -1,0 +1,59 @@
+//! Links the simulated drivers as shared libraries, and names this build.
+//!
+//! `cargo install` installs only binaries, so each driver is a `[[bin]]`.
+
+use std::error::Error;
+use std::fmt::Write;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+/// Each driver's binary, its soname, and the file whose lines start with its symbols.
+const LIBRARIES: [(&str, &str, &str); 1] = [("drygpu-libcuda", "libcuda.so.1", "src/bin/libcuda-symbols.txt")];
+
+/// What the libraries are made of. In a published crate only the first exists, and the version stands for the rest.
+const SOURCES: [&str; 7] =
+    ["src", "../mock/src", "../mock/cuda/src", "../mock/machines", "../spec/src", "../spec/abi/src", "../spec/rules"];
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    let mut hasher = DefaultHasher::new();
+    env::var("CARGO_PKG_VERSION")?.hash(&mut hasher);
+    for folder in SOURCES.map(Path::new).into_iter().filter(|folder| folder.exists()) {
+        println!("cargo::rerun-if-changed={}", folder.display());
+        hash_tree(folder, &mut hasher)?;
+    }
+    let build = format!("drygpu_build_{:016x}", hasher.finish());
+    println!("cargo::rustc-env=DRYGPU_BUILD={build}");
+    println!("cargo::rustc-env=DRYGPU_TARGET={}", env::var("TARGET")?);
+
+    for (binary, soname, symbols) in LIBRARIES {
+        let symbols = fs::read_to_string(symbols)?;
+        let lines = symbols.lines().filter(|line| !line.starts_with('#') && !line.starts_with("version "));
+        let names: Vec<_> = lines.filter_map(|line| line.split_whitespace().next()).collect();
+        fs::write(out.join(format!("{binary}.rs")), format!("export!({});", names.join(", ")))?;
+
+        let mut script = format!("{{\nglobal:\n{build};\n");
+        names.iter().try_for_each(|name| writeln!(script, "{name};"))?;
+        let path = out.join(format!("{binary}.map"));
+        fs::write(&path, script + "local: *;\n};\n")?;
+        let (soname, script) = (format!("-soname={soname}"), format!("--version-script={}", path.display()));
+        println!("cargo::rustc-link-arg-bin={binary}=-shared");
+        // A library that is never unloaded keeps its state and its exit and fork handlers.
+        for option in [&soname, &script, "--entry=drygpu_entry", "-Bsymbolic-functions", "-znodelete"] {
+            println!("cargo::rustc-link-arg-bin={binary}=-Xlinker\ncargo::rustc-link-arg-bin={binary}={option}");
+        }
+    }
+    Ok(())
+}
+
+fn hash_tree(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
+    if !path.is_dir() {
+        // An editor's lock file is a link to nowhere.
+        fs::read(path).ok().hash(hasher);
+        return Ok(());
+    }
+    let mut entries = fs::read_dir(path)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    entries.sort();
+    entries.iter().try_for_each(|entry| hash_tree(entry, hasher))
+}

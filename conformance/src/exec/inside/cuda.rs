@@ -1,0 +1,21 @@
+//! What `libcuda.so.1` calls.
+
+use std::ffi::c_void;
+
+use drygpu_mock_cuda::{Cuda, symbols};
+
+use super::Exports;
+
+/// The function behind an exported symbol.
+#[inline(never)]
+pub fn resolve(name: &str, exports: Exports) -> *const c_void {
+    super::start::<Cuda>();
+    symbols::publish(exports);
+    symbols::implementation(name)
+}
+
+/// The library's destructor.
+#[inline(never)]
+pub extern "C" fn unload() {
+    super::finish_last::<Cuda>();
+}

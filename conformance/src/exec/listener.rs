@@ -1,0 +1,69 @@
+//! Receives the messages of the program's processes, on a thread.
+
+use std::io::{self, BufRead, BufReader, Write};
+use std::net::Shutdown;
+use std::os::fd::OwnedFd;
+use std::os::unix::net::{UnixListener, UnixStream};
+use std::path::{Path, PathBuf};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+use std::{fs, panic};
+
+use super::Reporter;
+use super::protocol::{Message, SOCKET, UNSENT};
+
+/// A process that is stopped in mid-message holds the others up for this long. It then prints the message itself.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+pub(super) struct Listener {
+    socket: UnixListener,
+    switch: UnixStream,
+    folder: PathBuf,
+}
+
+pub(super) struct Listening {
+    thread: JoinHandle<Reporter>,
+    folder: PathBuf,
+    /// The listening socket again, as the type that has `shutdown`.
+    switch: UnixStream,
+}
+
+impl Listener {
+    pub(super) fn bind(folder: &Path) -> io::Result<Self> {
+        let socket = UnixListener::bind(folder.join(SOCKET))?;
+        Ok(Self { switch: OwnedFd::from(socket.try_clone()?).into(), socket, folder: folder.into() })
+    }
+
+    pub(super) fn serve(self, mut reporter: Reporter) -> Listening {
+        let Self { socket, switch, folder } = self;
+        let thread = thread::spawn(move || {
+            for mut stream in socket.incoming().map_while(Result::ok) {
+                if let Some(message) = receive(&stream) {
+                    reporter.hear(message);
+                    // The sender may have been killed meanwhile.
+                    let _ = stream.write_all(b"\n");
+                }
+            }
+            reporter
+        });
+        Listening { thread, folder, switch }
+    }
+}
+
+fn receive(stream: &UnixStream) -> Option<Message> {
+    let mut line = String::new();
+    stream.set_read_timeout(Some(PATIENCE)).and_then(|()| BufReader::new(stream).read_line(&mut line)).ok()?;
+    serde_json::from_str(&line).ok()
+}
+
+impl Listening {
+    /// Deals with the messages that have been sent, and refuses later ones.
+    pub(super) fn stop(self) -> Reporter {
+        // `accept` then fails as soon as its queue is empty.
+        let _ = self.switch.shutdown(Shutdown::Both);
+        let mut reporter = self.thread.join().unwrap_or_else(|cause| panic::resume_unwind(cause));
+        let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
+        reporter.count_unsent(entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(UNSENT)).count());
+        reporter
+    }
+}

@@ -1,0 +1,72 @@
+//! Runs a program over a simulated driver library.
+//!
+//! `exec` links the library into a private folder, puts the [`Setup`] beside it, and listens on a
+//! socket there. Each process that calls the library builds a simulator of its own from the setup
+//! and sends [`protocol::Message`]s. Only the two `cuda` modules know which driver it is.
+
+mod cuda;
+mod elf;
+mod folder;
+pub mod inside;
+mod library;
+mod listener;
+mod process;
+mod protocol;
+mod reporter;
+mod setup;
+
+use std::ffi::OsString;
+use std::os::unix::process::ExitStatusExt;
+use std::path::Path;
+use std::process::{Command, ExitStatus};
+
+use drygpu_spec::Diagnostic;
+
+use folder::Folder;
+use listener::Listener;
+use process::Signals;
+pub(crate) use process::pass_on;
+use reporter::Reporter;
+pub(crate) use setup::Setup;
+
+/// What to run, and what to do with what the driver says.
+pub(crate) struct Job<'a> {
+    pub(crate) program: &'a OsString,
+    pub(crate) args: &'a [OsString],
+    pub(crate) spec: Option<&'a Path>,
+    pub(crate) trace: Option<&'a Path>,
+    pub(crate) strict: bool,
+}
+
+/// Runs the program to its end, and gives the status that `exec` should end with.
+pub(crate) fn run(job: &Job<'_>, mut setup: Setup) -> Result<ExitStatus, Diagnostic> {
+    let plan = cuda::plan(&mut setup, job.spec)?;
+    let library = plan.library.find()?;
+    let reporter = Reporter::new(&setup, plan.pending_faults, job.trace)?;
+
+    // From here on a signal waits for the program, so that the folder is always removed.
+    let signals = Signals::hold();
+    let cannot_prepare = |error| Diagnostic::new(format!("cannot prepare a folder for the driver library: {error}"));
+    let folder = Folder::new().map_err(cannot_prepare)?;
+    let mut command = Command::new(job.program);
+    command.args(job.args);
+    folder.add_library(&library, plan.library.names, &plan.absent, &mut command).map_err(cannot_prepare)?;
+    setup.write(folder.path()).map_err(cannot_prepare)?;
+    let listener = Listener::bind(folder.path()).map_err(cannot_prepare)?;
+
+    let cannot_run = |error| Diagnostic::new(format!("cannot run `{}`: {error}", job.program.display()));
+    let child = signals.spawn(&mut command).map_err(cannot_run)?;
+    let listening = listener.serve(reporter.about(child.id()));
+    let status = signals.forward_until_exit(child).map_err(cannot_run)?;
+    let findings = listening.stop().conclude(status)?;
+    Ok(if job.strict && findings > 0 { ExitStatus::from_raw(1 << 8) } else { status })
+}
+
+/// What one driver needs for a run, once its setup is known to be good.
+struct Plan {
+    library: library::Library,
+    /// Symbols that the machine's driver is too old to have.
+    absent: Vec<&'static str>,
+    /// The faults that wait for a call.
+    pending_faults: Vec<String>,
+}

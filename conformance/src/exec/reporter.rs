@@ -1,0 +1,137 @@
+//! Prints what the driver says, writes the trace, and sums the run up.
+
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{self, Write};
+use std::os::unix::process::ExitStatusExt;
+use std::path::{Path, PathBuf};
+use std::process::ExitStatus;
+
+use drygpu_mock::Schedule;
+use drygpu_spec::Diagnostic;
+
+use super::Setup;
+use super::protocol::{Message, News};
+
+pub(super) struct Reporter {
+    schedule: Schedule,
+    /// The id of the process that `exec` started.
+    program: u32,
+    /// In the order in which they first spoke. Messages count them from 1, as ids differ from run to run.
+    processes: Vec<Process>,
+    findings: usize,
+    /// The faults that have fired in no process that has ended.
+    unfired: Vec<String>,
+    trace: Option<Trace>,
+}
+
+#[derive(Default)]
+struct Process {
+    id: u32,
+    running: bool,
+    has_findings: bool,
+}
+
+struct Trace {
+    path: PathBuf,
+    /// The first error ends the trace.
+    file: io::Result<File>,
+    /// The number of the process that wrote the last line.
+    process: usize,
+}
+
+fn say(text: impl Display) {
+    // With standard error closed, the status is all that is left to say it.
+    let _ = io::stderr().write_all(format!("{text}\n").as_bytes());
+}
+
+fn cannot_write(path: &Path, error: &io::Error) -> Diagnostic {
+    Diagnostic::new(format!("cannot write the trace to {}: {error}", path.display()))
+}
+
+impl Reporter {
+    pub(super) fn new(setup: &Setup, pending_faults: Vec<String>, trace: Option<&Path>) -> Result<Self, Diagnostic> {
+        let open = |path: &Path| {
+            // Appending lets the trace share a file with standard error.
+            let file = File::create(path).and_then(|_emptied| File::options().append(true).open(path));
+            file.map(|file| Trace { path: path.into(), file: Ok(file), process: 1 }).map_err(|e| cannot_write(path, &e))
+        };
+        let (schedule, trace) = (setup.schedule, trace.map(open).transpose()?);
+        Ok(Self { schedule, program: 0, processes: Vec::new(), findings: 0, unfired: pending_faults, trace })
+    }
+
+    pub(super) fn about(self, program: u32) -> Self {
+        Self { program, ..self }
+    }
+
+    pub(super) fn hear(&mut self, Message { process: id, news }: Message) {
+        // A process that starts under a known id has called `exec`, or has been given a dead one's id.
+        let known = self.processes.iter().rposition(|known| known.id == id && !matches!(news, News::Started));
+        let index = known.unwrap_or_else(|| {
+            self.processes.push(Process { id, ..Process::default() });
+            self.processes.len() - 1
+        });
+        let (process, number) = (&mut self.processes[index], index + 1);
+        match news {
+            News::Started => process.running = true,
+            News::Finding { mut text, program } => {
+                process.has_findings = true;
+                self.findings += 1;
+                if id != self.program {
+                    text += &format!("\n  in: process {number}, {program}");
+                }
+                if let Schedule::Seeded(_) = self.schedule {
+                    text += &format!("\n  note: `--schedule {}` repeats this run", self.schedule);
+                }
+                say(text);
+            }
+            News::Notice(text) => say(format_args!("drygpu: {text}")),
+            News::Trace(lines) => self.trace.iter_mut().for_each(|trace| trace.write(number, &lines)),
+            News::Ended { summary, unfired } => {
+                process.running = false;
+                self.unfired.retain(|fault| unfired.contains(fault));
+                if summary.lines().skip(1).count() > usize::from(!process.has_findings) {
+                    let whose = if id == self.program { String::new() } else { format!("process {number}: ") };
+                    say(format_args!("drygpu: {whose}{}", summary.trim_end()));
+                }
+            }
+        }
+    }
+
+    /// Counts findings that their processes had to print for themselves.
+    pub(super) fn count_unsent(&mut self, findings: usize) {
+        self.findings += findings;
+    }
+
+    /// Gives the number of findings.
+    pub(super) fn conclude(self, status: ExitStatus) -> Result<usize, Diagnostic> {
+        // A process that left without a word may have met any fault.
+        if !self.processes.iter().any(|process| process.running) {
+            self.unfired.iter().for_each(|fault| say(format_args!("drygpu: the fault {fault} never fired")));
+        }
+        if self.findings > 0 {
+            let plural = if self.findings == 1 { "" } else { "s" };
+            let ending = match (status.code(), status.signal()) {
+                (_, Some(signal)) => format!("was ended by signal {signal}"),
+                (code, None) => format!("exited with status {}", code.unwrap_or_default()),
+            };
+            say(format_args!("drygpu: {} finding{plural}; the program {ending}", self.findings));
+        }
+        match self.trace {
+            Some(Trace { path, file: Err(error), .. }) if error.kind() != io::ErrorKind::BrokenPipe => {
+                Err(cannot_write(&path, &error))
+            }
+            _ => Ok(self.findings),
+        }
+    }
+}
+
+impl Trace {
+    fn write(&mut self, process: usize, lines: &str) {
+        let heading = if process == self.process { String::new() } else { format!("# process {process}\n") };
+        self.process = process;
+        if let Ok(Err(error)) = self.file.as_mut().map(|file| file.write_all((heading + lines).as_bytes())) {
+            self.file = Err(error);
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! The options of a run, as they travel from `exec` to each process of the program.
+
+use std::error::Error;
+use std::path::Path;
+use std::sync::Arc;
+use std::{fs, io};
+
+use drygpu_mock::driver::Settings;
+use drygpu_mock::{Fault, Schedule, Topology};
+use drygpu_spec::FindingKind;
+use drygpu_spec::rules::Rules;
+use serde::{Deserialize, Serialize};
+
+const FILE: &str = "setup";
+
+/// How each process's simulator is built.
+pub(crate) struct Setup {
+    pub(crate) topology: Topology,
+    pub(crate) rules: Option<Arc<Rules>>,
+    pub(crate) faults: Vec<Fault>,
+    pub(crate) schedule: Schedule,
+    pub(crate) allowed: Vec<FindingKind>,
+    pub(crate) trace: bool,
+    pub(crate) skip_kernels: bool,
+}
+
+/// It follows the name of the build that wrote it, which is its version.
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    machine: String,
+    rules: Option<Rules>,
+    faults: Vec<String>,
+    schedule: String,
+    allowed: Vec<FindingKind>,
+    trace: bool,
+    skip_kernels: bool,
+}
+
+impl Setup {
+    pub(super) fn settings(&self) -> Settings {
+        Settings {
+            rules: self.rules.clone(),
+            faults: self.faults.clone(),
+            schedule: self.schedule,
+            allowed: self.allowed.clone(),
+            trace: self.trace,
+            skip_kernels: self.skip_kernels,
+            reads_environment: true,
+            ..Settings::new(&self.topology)
+        }
+    }
+
+    /// The machine and the rules are copied, so the program may move or edit their files.
+    pub(super) fn write(&self, folder: &Path) -> io::Result<()> {
+        let machine = format!("{}.yaml", self.topology.name());
+        fs::write(folder.join(&machine), self.topology.to_yaml())?;
+        let stored = Stored {
+            machine,
+            rules: self.rules.as_deref().cloned(),
+            faults: self.faults.iter().map(Fault::to_string).collect(),
+            schedule: self.schedule.to_string(),
+            allowed: self.allowed.clone(),
+            trace: self.trace,
+            skip_kernels: self.skip_kernels,
+        };
+        let bytes = postcard::to_extend(&stored, Vec::from(env!("DRYGPU_BUILD"))).map_err(io::Error::other)?;
+        fs::write(folder.join(FILE), bytes)
+    }
+
+    pub(super) fn read(folder: &Path) -> Result<Self, Box<dyn Error>> {
+        let bytes =
+            fs::read(folder.join(FILE)).map_err(|error| format!("it works only under `drygpu exec` ({error})"))?;
+        let bytes =
+            bytes.strip_prefix(env!("DRYGPU_BUILD").as_bytes()).ok_or("it was rebuilt while `exec` was running")?;
+        let stored: Stored = postcard::from_bytes(bytes)?;
+        Ok(Self {
+            topology: Topology::open(folder.join(stored.machine))?,
+            rules: stored.rules.map(Arc::new),
+            faults: stored.faults.iter().map(|fault| fault.parse()).collect::<Result<_, _>>()?,
+            schedule: stored.schedule.parse()?,
+            allowed: stored.allowed,
+            trace: stored.trace,
+            skip_kernels: stored.skip_kernels,
+        })
+    }
+}
