@@ -156,7 +156,10 @@ impl Machine {
         let names = || rules.calls.iter().filter(|call| !call.part).map(|call| call.name.as_str());
         let call = rules.calls.iter().position(|call| call.name == *name && !call.part);
         let errors = &rules.vocabulary.errors;
-        let code = error.and_then(|error| errors.get(error)).copied();
+        // A driver's own spelling, as in `CUDA_ERROR_OUT_OF_MEMORY`, is understood too.
+        let plain = error.map(|error| error.to_lowercase());
+        let code =
+            plain.and_then(|plain| errors.get(plain.rsplit_once("_error_").map_or(&*plain, |(_, name)| name)).copied());
         if call.is_none() && name != ANY {
             Err(format!("unknown call `{name}`{}", suggest(name, names())))
         } else if let (Some(error), None) = (error, code) {
