@@ -1,6 +1,7 @@
 //! What every simulated driver library shares: settings, the lock, the panic guard and the C boundary.
 
 mod boundary;
+mod exiting;
 mod session;
 mod settings;
 mod simulator;
@@ -10,6 +11,7 @@ use std::sync::OnceLock;
 use std::thread::LocalKey;
 
 pub use boundary::{Effect, Entry, In, Out};
+pub use exiting::is_exiting;
 pub use session::Session;
 pub use settings::{Settings, Sink};
 pub use simulator::{Binding, Shared, Simulator};

@@ -76,6 +76,8 @@ impl Cuda {
                 self.machine.free(block);
             }
         }
+        // Runtimes such as Numba stop freeing as the process ends, and let go of the whole context instead.
+        let quiet = quiet || (!leaks.is_empty() && drygpu_mock::driver::is_exiting());
         for leak in leaks.into_iter().filter(|_| !quiet) {
             self.machine.journal.report(leak.with_notes([format!("note: {label} ends with {call}")]));
         }
