@@ -43,6 +43,18 @@ checks:
         says: is given {ptr}, which is not its start
         basis: measured
 
+  # It comes before the gate that gives the same answer, so that the finding names the allocation.
+  - check: outlived_context
+    params: {ptr: pointer}
+    source: *driver
+    rules:
+      - id: cuda/free/after-its-context
+        when: health(current) in [health.inactive, health.destroyed] and kind(ptr) == memory.freed
+        then: context_is_destroyed
+        finding: use-after-free
+        says: frees {ptr} after the end of {current}
+        basis: measured
+
 calls:
   - call: cuMemAlloc
     params: {out: bool, size: size}
@@ -105,7 +117,9 @@ calls:
   - call: cuMemFree
     params: {ptr: pointer}
     rules:
-      - use: any_context
+      - use: started
+      - use: outlived_context(ptr)
+      - use: healthy(current)
       - use: freeable(ptr, kind(ptr) in [memory.device, memory.pooled, memory.managed])
       - id: cuda/free/pooled-in-use
         when: kind(ptr) == memory.pooled and in_use(ptr)
@@ -118,7 +132,9 @@ calls:
   - call: cuMemFreeHost
     params: {ptr: pointer}
     rules:
-      - use: any_context
+      - use: started
+      - use: outlived_context(ptr)
+      - use: healthy(current)
       - use: freeable(ptr, kind(ptr) == memory.pinned)
 
   - call: cuMemGetInfo
