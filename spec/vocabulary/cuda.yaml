@@ -173,6 +173,7 @@ facts:
   array_extent: {of: [array, size], gives: size, means: "The array's bytes per row, rows or slices, for 0, 1 or 2."}
   pool_device: {of: [pool], gives: int, means: The pool's device.}
   is_default_pool: {of: [pool], gives: bool, means: It is a device's default pool.}
+  is_host_pool: {of: [pool], gives: bool, means: It holds pinned host memory.}
   pool_room: {of: [pool], gives: size, means: Bytes left below the pool's own limit.}
   chosen_pool: {of: [int], gives: pool, means: The pool that the program has set for the device.}
 

@@ -127,6 +127,9 @@ impl Facts for Cuda {
     fn is_default_pool(&self, pool: u64) -> bool {
         self.pools.get(pool).is_some_and(|pool| pool.is_default)
     }
+    fn is_host_pool(&self, pool: u64) -> bool {
+        self.pools.get(pool).is_some_and(|pool| pool.is_on_host())
+    }
     fn pool_room(&self, pool: u64) -> u64 {
         self.pools.get(pool).map_or(u64::MAX, |pool| pool.room())
     }

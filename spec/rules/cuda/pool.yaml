@@ -22,6 +22,38 @@ checks:
     rules:
       - {id: cuda/pool/bad-device, when: device < 0 or device >= device_count, then: invalid_value, basis: measured}
 
+  # Allocation types: 1 is pinned, 2 is managed.
+  - check: pool_place
+    params: {place: location, id: int, allocation_type: size}
+    rules:
+      - {use: pool_device(id), when: place == location.device}
+      - id: cuda/pool/managed-memory
+        when: allocation_type != 1
+        then: unmodelled
+        says: asks for a pool of managed memory, which is not modelled
+        basis: assumed
+        source: Only pools of device and pinned memory are simulated.
+      - id: cuda/pool/bad-numa-node
+        when: place == location.numa_node and id != 0
+        then: invalid_value
+        basis: assumed
+        source: A simulated host has one NUMA node.
+      - {use: has_pools(id), when: place == location.device}
+
+  - check: pool_query
+    params: {out: bool, place: location, id: int, allocation_type: size}
+    rules:
+      - use: started
+      - use: out(out)
+      - id: cuda/pool/bad-location
+        when: >-
+          allocation_type not in [1, 2] or not (place in [location.device, location.host, location.numa_node]
+          or allocation_type == 2 and size(place) == 0)
+        then: invalid_value
+        basis: documented
+        source: CUDA Driver API, cuMemGetMemPool
+      - use: pool_place(place, id, allocation_type)
+
 calls:
   - call: cuMemAllocAsync
     params: {out: bool, size: size, stream: stream}
@@ -42,7 +74,9 @@ calls:
       - use: out(out)
       - use: pool(pool)
       - use: may_be_empty(size)
-      - use: fits(size, min(available(pool_device(pool)), pool_room(pool)))
+      - use: fits(size, pool_room(pool))
+      - {use: "fits(size, host.available)", when: is_host_pool(pool)}
+      - {use: "fits(size, available(pool_device(pool)))", when: not is_host_pool(pool)}
 
   - call: cuMemFreeAsync
     params: {ptr: pointer, stream: stream}
@@ -66,13 +100,23 @@ calls:
       - use: pool_device(device)
       - use: has_pools(device)
 
+  - call: cuMemGetDefaultMemPool
+    params: {out: bool, place: location, id: int, allocation_type: size}
+    rules:
+      - use: pool_query(out, place, id, allocation_type)
+
+  - call: cuMemGetMemPool
+    params: {out: bool, place: location, id: int, allocation_type: size}
+    rules:
+      - use: pool_query(out, place, id, allocation_type)
+
   - call: cuDeviceSetMemPool
     params: {device: int, pool: pool}
     rules:
       - use: pool(pool)
       - use: pool_device(device)
       - id: cuda/pool/of-another-device
-        when: pool_device(pool) != device
+        when: pool_device(pool) != device or is_host_pool(pool)
         then: invalid_value
         basis: documented
         source: CUDA Driver API, cuDeviceSetMemPool
@@ -84,14 +128,7 @@ calls:
       - use: started
       - use: out(out)
       - use: argument(allocation_type in [1, 2] and handle_types in [0, 1, 8] and place in [location.device, location.host, location.numa_node])
-      - {use: pool_device(id), when: place == location.device}
-      - id: cuda/pool/not-device-memory
-        when: place != location.device or allocation_type != 1
-        then: unmodelled
-        says: asks for a pool of host or managed memory, which is not modelled
-        basis: assumed
-        source: Only pools of device memory are simulated.
-      - use: has_pools(id)
+      - use: pool_place(place, id, allocation_type)
 
   - call: cuMemPoolDestroy
     params: {pool: pool}
@@ -148,6 +185,7 @@ calls:
       - {id: cuda/pool/guest-is-no-device, when: place != location.device, then: not_supported, basis: measured}
       - use: device(id)
       - {id: cuda/pool/read-only-access, when: access == pool_access.read, then: not_supported, basis: measured}
+      - {id: cuda/pool/guest-of-the-host, when: is_host_pool(pool), then: proceed, basis: assumed, source: Every device can reach pinned memory.}
       - {id: cuda/pool/own-device-shut-out, when: id == pool_device(pool) and access == pool_access.none, then: invalid_device, basis: measured}
       - id: cuda/pool/guest-has-no-link
         when: id != pool_device(pool) and access != pool_access.none and not can_access(id, pool_device(pool))

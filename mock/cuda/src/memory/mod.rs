@@ -34,7 +34,7 @@ pub(crate) fn all_entries() -> Vec<Entry> {
 #[inline]
 pub(crate) fn kind_of(block: &Block) -> u64 {
     match block.kind {
-        Kind::Device if block.flags & POOLED != 0 => memory::POOLED,
+        Kind::Device | Kind::Host if block.flags & POOLED != 0 => memory::POOLED,
         Kind::Device => memory::DEVICE,
         Kind::Host => memory::PINNED,
         Kind::Shared => memory::MANAGED,

@@ -1,4 +1,4 @@
-//! Memory pools and stream-ordered allocation. Pools belong to devices, not to contexts.
+//! Memory pools and stream-ordered allocation. Pools belong to devices or to the host, not to contexts.
 
 use drygpu_abi::cuda::{CUmemAccessDesc, CUmemLocation, CUmemPoolProps};
 use drygpu_mock::driver::{In, Out};
@@ -15,7 +15,10 @@ pub(super) const CHUNK: u64 = 32 << 20;
 
 #[derive(Debug)]
 pub(crate) struct Pool {
+    /// Zero for a pool of host memory.
     pub ordinal: i32,
+    /// A value of the vocabulary's `location`.
+    place: u64,
     pub is_default: bool,
     /// Other devices that may use its memory.
     pub guests: Vec<i32>,
@@ -25,9 +28,14 @@ pub(crate) struct Pool {
 }
 
 impl Pool {
-    fn new(ordinal: i32, is_default: bool, limit: u64) -> Self {
+    fn new(place: u64, id: i32, is_default: bool, limit: u64) -> Self {
+        let ordinal = if place == location::DEVICE { id } else { 0 };
         let limit = limit.checked_next_multiple_of(CHUNK).filter(|&limit| limit > 0).unwrap_or(u64::MAX);
-        Self { ordinal, is_default, guests: Vec::new(), limit, attributes: [0, 1, 1, 1, 0, 0, 0, 0, 0] }
+        Self { ordinal, place, is_default, guests: Vec::new(), limit, attributes: [0, 1, 1, 1, 0, 0, 0, 0, 0] }
+    }
+
+    pub(crate) fn is_on_host(&self) -> bool {
+        self.place != location::DEVICE
     }
 
     fn at(&mut self, number: u64) -> &mut u64 {
@@ -55,9 +63,14 @@ impl Cuda {
     fn default_pool(&mut self, ordinal: i32) -> Outcome<u64> {
         if self.device_mut(ordinal)?.default_pool == 0 {
             self.device_mut(ordinal)?.default_pool =
-                self.pools.insert(Pool::new(ordinal, true, 0), self.machine.journal.call);
+                self.pools.insert(Pool::new(location::DEVICE, ordinal, true, 0), self.machine.journal.call);
         }
         Ok(self.device_mut(ordinal)?.default_pool)
+    }
+
+    fn default_host_pool(&mut self, place: u64) -> u64 {
+        let known = self.pools.handles_where(|pool| pool.is_default && pool.place == place).first().copied();
+        known.unwrap_or_else(|| self.pools.insert(Pool::new(place, 0, true, 0), self.machine.journal.call))
     }
 
     fn current_pool(&mut self, ordinal: i32) -> Outcome<u64> {
@@ -82,9 +95,10 @@ impl Cuda {
     }
 
     fn allocate_from(&mut self, out: Out<u64>, size: u64, owner: u64, stream: u64) -> Outcome {
-        let gpu = self.device(self.pools.need(owner)?.ordinal.into())?.gpu;
-        let block =
-            self.machine.allocate(Request { owner, flags: POOLED, ..Request::new(Kind::Device, Some(gpu), size) })?;
+        let pool = self.pools.need(owner)?;
+        let (kind, gpu) =
+            (if pool.is_on_host() { Kind::Host } else { Kind::Device }, self.device(pool.ordinal.into())?.gpu);
+        let block = self.machine.allocate(Request { owner, flags: POOLED, ..Request::new(kind, Some(gpu), size) })?;
         let pool = self.pools.need_mut(owner)?;
         let used = *pool.at(attribute::USED) + size;
         pool.account(used, u64::MAX);
@@ -131,6 +145,28 @@ fn get_current(cuda: &mut Session<'_>, out: Out<u64>, device: i32) -> Outcome {
     Ok(())
 }
 
+fn get_default_at(cuda: &mut Session<'_>, out: Out<u64>, place: In<CUmemLocation>, allocation_type: u32) -> Outcome {
+    let CUmemLocation { r#type: place, id } = place.get().unwrap_or_default();
+    cuda.admit(calls::cuMemGetDefaultMemPool(out.given(), place, id, allocation_type))?;
+    out.set(if u64::from(place) == location::DEVICE {
+        cuda.default_pool(id)?
+    } else {
+        cuda.default_host_pool(place.into())
+    });
+    Ok(())
+}
+
+fn get_current_at(cuda: &mut Session<'_>, out: Out<u64>, place: In<CUmemLocation>, allocation_type: u32) -> Outcome {
+    let CUmemLocation { r#type: place, id } = place.get().unwrap_or_default();
+    cuda.admit(calls::cuMemGetMemPool(out.given(), place, id, allocation_type))?;
+    out.set(if u64::from(place) == location::DEVICE {
+        cuda.current_pool(id)?
+    } else {
+        cuda.default_host_pool(place.into())
+    });
+    Ok(())
+}
+
 fn set_current(cuda: &mut Session<'_>, device: i32, pool: u64) -> Outcome {
     cuda.admit(calls::cuDeviceSetMemPool(device, pool))?;
     cuda.device_mut(device)?.pool = pool;
@@ -141,7 +177,7 @@ fn create(cuda: &mut Session<'_>, out: Out<u64>, properties: In<CUmemPoolProps>)
     let CUmemPoolProps { allocType, handleTypes, location, maxSize, .. } = properties.get().unwrap_or_default();
     cuda.admit(calls::cuMemPoolCreate(out.given(), allocType, handleTypes, location.r#type, location.id))?;
     let call = cuda.machine.journal.call;
-    out.set(cuda.pools.insert(Pool::new(location.id, false, maxSize as u64), call));
+    out.set(cuda.pools.insert(Pool::new(location.r#type.into(), location.id, false, maxSize as u64), call));
     Ok(())
 }
 
@@ -204,8 +240,11 @@ fn get_access(cuda: &mut Session<'_>, out: Out<u32>, pool: u64, place: In<CUmemL
     let place = place.get().unwrap_or_default();
     cuda.admit(calls::cuMemPoolGetAccess(out.given(), pool, place.r#type, place.id))?;
     let pool = cuda.pools.need(pool)?;
-    let allowed =
-        u64::from(place.r#type) == location::DEVICE && (place.id == pool.ordinal || pool.guests.contains(&place.id));
+    let allowed = if u64::from(place.r#type) == location::DEVICE {
+        (!pool.is_on_host() && place.id == pool.ordinal) || pool.guests.contains(&place.id)
+    } else {
+        pool.is_on_host()
+    };
     out.set((if allowed { pool_access::READ_WRITE } else { pool_access::NONE }) as u32);
     Ok(())
 }
@@ -217,6 +256,8 @@ entries! {
     cuDeviceGetDefaultMemPool => get_default,
     cuDeviceGetMemPool => get_current,
     cuDeviceSetMemPool => set_current,
+    cuMemGetDefaultMemPool => get_default_at,
+    cuMemGetMemPool => get_current_at,
     cuMemPoolCreate => create,
     cuMemPoolDestroy => destroy,
     cuMemPoolGetAttribute => get_attribute,
