@@ -171,6 +171,55 @@ macro_rules! topic {
 }
 pub(crate) use topic;
 
+/// Gathers the topics of one API.
+macro_rules! topics {
+    ($(#[$doc:meta])* Functions -> $returns:ty; $($topic:ident: $table:ident,)*) => {
+        $(
+            mod $topic;
+            pub use $topic::*;
+        )*
+
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default)]
+        #[non_exhaustive]
+        pub struct Functions {
+            $(pub $topic: $table,)*
+        }
+
+        impl Functions {
+            /// Asks `lookup` for each function by its symbol's name.
+            ///
+            /// # Safety
+            ///
+            /// Each answer must be null, or the address of a function with that symbol's signature.
+            pub unsafe fn from_lookup(lookup: impl Fn(&::std::ffi::CStr) -> *const ::std::ffi::c_void) -> Self {
+                // SAFETY: the caller's promise is the one that each table needs.
+                unsafe { Self { $($topic: $table::from_lookup(&lookup),)* } }
+            }
+
+            /// Calls the function of that symbol with the bytes of each argument; `None` if the driver lacks it.
+            ///
+            /// # Safety
+            ///
+            /// The arguments must meet that function's own requirements.
+            ///
+            /// # Panics
+            ///
+            /// If their number or sizes are not those of the declaration.
+            pub unsafe fn call(&self, symbol: &str, arguments: &[&[u8]]) -> Option<$returns> {
+                // SAFETY: the caller's promise is the one that each table needs.
+                unsafe { None$(.or_else(|| self.$topic.call(symbol, arguments).map(Into::into)))* }
+            }
+        }
+
+        /// Everything that this module claims about the vendor's header.
+        pub fn declarations() -> impl Iterator<Item = &'static $crate::Declaration> {
+            [$($topic::DECLARATIONS),*].into_iter().flatten()
+        }
+    };
+}
+pub(crate) use topics;
+
 pub(crate) const fn layout<T>(name: &'static str, kind: TypeKind) -> Declaration {
     Declaration::Type { name, kind, size: size_of::<T>(), align: align_of::<T>() }
 }
@@ -189,4 +238,12 @@ pub(crate) const fn symbol(name: &'static str) -> &'static std::ffi::CStr {
         Ok(symbol) => symbol,
         Err(_) => panic!("a symbol's name ends with its only zero byte"),
     }
+}
+
+/// The name of the first constant with that value.
+pub(crate) fn constant_name(declarations: &[Declaration], wanted: u32) -> Option<&'static str> {
+    declarations.iter().find_map(|declaration| match *declaration {
+        Declaration::Constant { name, value } if value == i128::from(wanted) => Some(name),
+        _ => None,
+    })
 }

@@ -5,5 +5,6 @@
 mod declare;
 
 pub mod cuda;
+pub mod level_zero;
 
 pub use declare::{Declaration, Parameter, TypeKind};

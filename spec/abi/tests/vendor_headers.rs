@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use drygpu_abi::{Declaration, Parameter, TypeKind, cuda};
+use drygpu_abi::{Declaration, Parameter, TypeKind, cuda, level_zero};
 
 /// Spells a Rust type in C.
 fn c_type(rust: &str) -> String {
@@ -16,7 +16,7 @@ fn c_type(rust: &str) -> String {
     }
     match (rust, rust.strip_prefix("c_")) {
         ("usize", _) => "size_t".into(),
-        ("u64", _) => "uint64_t".into(),
+        ("u8" | "u32" | "u64", _) => format!("uint{}_t", &rust[1..]),
         ("f32", _) => "float".into(),
         (_, Some(name)) => name.replacen('u', "unsigned ", 1).replace("longlong", "long long"),
         _ => rust.into(),
@@ -48,11 +48,23 @@ fn assertion(declaration: &Declaration) -> String {
     format!("_Static_assert({condition}, \"{name} differs\");\n")
 }
 
-/// Gives the compiler's complaints, if it has any.
 fn check_cuda<'a>(declarations: impl IntoIterator<Item = &'a Declaration>) -> Result<(), String> {
-    let include = std::env::var_os("DRYGPU_CUDA_INCLUDE").expect("DRYGPU_CUDA_INCLUDE must name the folder of cuda.h");
     // The header declares older versions of a symbol only under this macro.
-    let mut source = String::from("#define __CUDA_API_VERSION_INTERNAL\n#include <stddef.h>\n#include <cuda.h>\n");
+    check("DRYGPU_CUDA_INCLUDE", "#define __CUDA_API_VERSION_INTERNAL\n#include <cuda.h>", declarations)
+}
+
+fn check_level_zero<'a>(declarations: impl IntoIterator<Item = &'a Declaration>) -> Result<(), String> {
+    check("DRYGPU_LEVEL_ZERO_INCLUDE", "#include <ze_api.h>", declarations)
+}
+
+/// Gives the compiler's complaints, if it has any.
+fn check<'a>(
+    variable: &str,
+    preamble: &str,
+    declarations: impl IntoIterator<Item = &'a Declaration>,
+) -> Result<(), String> {
+    let include = std::env::var_os(variable).unwrap_or_else(|| panic!("{variable} must name the header's folder"));
+    let mut source = format!("#include <stddef.h>\n{preamble}\n");
     source.extend(declarations.into_iter().map(assertion));
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("check.c");
@@ -71,7 +83,7 @@ fn cuda_declarations_match_the_header() {
 
 #[test]
 #[ignore = "needs cuda.h: set DRYGPU_CUDA_INCLUDE"]
-fn each_kind_of_wrong_declaration_is_caught() {
+fn cuda_header_catches_each_kind_of_wrong_declaration() {
     const SIZE: &[Parameter] = &[Parameter { name: "size", ty: "usize", direction: None }];
     for wrong in [
         Declaration::Type { name: "CUdeviceptr", kind: TypeKind::Integer { signed: false }, size: 4, align: 4 },
@@ -83,4 +95,13 @@ fn each_kind_of_wrong_declaration_is_caught() {
     ] {
         assert!(check_cuda([&wrong]).unwrap_err().contains("differs"), "{wrong:?}");
     }
+}
+
+#[test]
+#[ignore = "needs ze_api.h: set DRYGPU_LEVEL_ZERO_INCLUDE"]
+fn level_zero_declarations_match_the_header() {
+    assert!(level_zero::declarations().count() > 100);
+    check_level_zero(level_zero::declarations()).unwrap_or_else(|complaints| panic!("{complaints}"));
+    let wrong = Declaration::Constant { name: "ZE_RESULT_NOT_READY", value: 2 };
+    assert!(check_level_zero([&wrong]).unwrap_err().contains("differs"));
 }

@@ -2,8 +2,6 @@
 
 use std::ffi::{c_char, c_uint};
 
-use crate::Declaration;
-
 crate::declare::topic! {
     handles {}
     integers { CUresult = c_uint; }
@@ -71,8 +69,5 @@ crate::declare::topic! {
 /// assert_eq!(drygpu_abi::cuda::result_name(2), Some("CUDA_ERROR_OUT_OF_MEMORY"));
 /// ```
 pub fn result_name(result: CUresult) -> Option<&'static str> {
-    DECLARATIONS.iter().find_map(|declaration| match *declaration {
-        Declaration::Constant { name, value } if value == i128::from(result) => Some(name),
-        _ => None,
-    })
+    crate::declare::constant_name(DECLARATIONS, result)
 }
