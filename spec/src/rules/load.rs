@@ -6,9 +6,9 @@ use serde_saphyr::Spanned;
 
 use super::file::{self, Entry};
 use super::typing::{Binding, Scope, signed_if};
-use super::{Call, Condition, Param, Piece, Rule, Rules, Then, Type, Vocabulary};
+use super::{Call, Condition, Guard, Param, Piece, Rule, Rules, Then, Type, Vocabulary};
 use crate::FindingKind;
-use crate::expr::{Binary, Expr, Form, Mistake};
+use crate::expr::{Expr, Form, Mistake};
 use crate::text::{Diagnostic, Entries, Position, Source, SpecFiles, Text, suggest};
 
 const MAX_USE_DEPTH: usize = 8;
@@ -94,7 +94,6 @@ struct Block<'a> {
     source: &'a Source,
     default_source: Option<&'a str>,
     scope: Scope<'a>,
-    guard: Option<Condition>,
     via: Vec<String>,
 }
 
@@ -111,11 +110,9 @@ impl Block<'_> {
         self.source.error_in(text, mistake.at, mistake.message)
     }
 
-    /// `when`, under the conditions of the `use` lines around it.
-    fn guarded(&self, when: &Text) -> Result<Condition, Diagnostic> {
-        let own = Expr::parse(&when.value).and_then(|expr| self.scope.expect(&expr, &Type::Bool));
-        let own = own.map_err(|mistake| self.place(when, mistake))?;
-        Ok(self.guard.iter().fold(own, |own, guard| Condition::binary(Binary::And, guard.clone(), own)))
+    fn condition(&self, when: &Text) -> Result<Condition, Diagnostic> {
+        let condition = Expr::parse(&when.value).and_then(|expr| self.scope.expect(&expr, &Type::Bool));
+        condition.map_err(|mistake| self.place(when, mistake))
     }
 
     fn message(&self, says: &Text) -> Result<Vec<Piece>, Diagnostic> {
@@ -158,7 +155,7 @@ impl<'a> Loader<'a> {
         };
         let names = params.iter().cloned().map(bind).collect();
         let scope = Scope { vocabulary: self.vocabulary, constants: &self.constants, names, in_loop: false };
-        Block { source, default_source, scope, guard: None, via: Vec::new() }
+        Block { source, default_source, scope, via: Vec::new() }
     }
 
     fn error_code(&self, source: &Source, name: &Text) -> Result<i64, Diagnostic> {
@@ -247,8 +244,13 @@ impl<'a> Loader<'a> {
         }
         inner.via = block.via.clone();
         inner.via.push(entry.when.iter().fold(uses.value.clone(), |line, when| format!("{line} when {}", when.value)));
-        inner.guard = entry.when.as_ref().map(|when| block.guarded(when)).transpose()?.or_else(|| block.guard.clone());
-        self.expand(&inner, &check.value.rules, out)
+        let (guard, first) = (entry.when.as_ref().map(|when| block.condition(when)).transpose()?, out.rules.len());
+        self.expand(&inner, &check.value.rules, out)?;
+        let rules = out.rules.len() - first;
+        if let Some((condition, rule)) = guard.zip(out.rules.get_mut(first)) {
+            rule.guards.insert(0, Guard { condition, rules });
+        }
+        Ok(())
     }
 
     fn rule(&self, block: &Block<'_>, at: &Spanned<Entry>, branches: Option<&[String]>) -> Result<Rule, Diagnostic> {
@@ -273,7 +275,8 @@ impl<'a> Loader<'a> {
             position: file.position(id),
             when: when.value.clone(),
             via: block.via.clone(),
-            condition: block.guarded(when)?,
+            guards: Vec::new(),
+            condition: block.condition(when)?,
             then,
             allowed: allowed.value.0.clone(),
             finding: entry.finding.as_ref().map(kind).transpose()?.or(implied),

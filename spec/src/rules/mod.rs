@@ -66,6 +66,8 @@ pub struct Rule {
     pub when: String,
     /// The `use` lines that brought it into this call, outermost first.
     pub via: Vec<String>,
+    /// The conditions of the `use` lines that start with this rule, outermost first.
+    pub guards: Vec<Guard>,
     /// The condition, compiled.
     pub condition: Condition,
     /// What the mock does.
@@ -80,6 +82,15 @@ pub struct Rule {
     pub basis: Basis,
     /// Where it is known from, or why it is assumed.
     pub source: String,
+}
+
+/// The `when` of a `use`, which is evaluated once for all the rules that it brings in.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Guard {
+    /// Whether they apply.
+    pub condition: Condition,
+    /// How many they are.
+    pub rules: usize,
 }
 
 /// What a rule decides.
@@ -126,7 +137,15 @@ impl Call {
     /// The index of the first rule that matches. `facts` answers a fact by its index in the vocabulary.
     #[inline]
     pub fn first_match(&self, args: Args<'_>, facts: &impl Fn(u16, FactArgs) -> u64) -> Option<usize> {
-        self.rules.iter().position(|rule| rule.condition.value(args, facts) != 0)
+        let mut at = 0;
+        while let Some(rule) = self.rules.get(at) {
+            match rule.guards.iter().find(|guard| guard.condition.value(args, facts) == 0) {
+                Some(guard) => at += guard.rules,
+                None if rule.condition.value(args, facts) != 0 => return Some(at),
+                None => at += 1,
+            }
+        }
+        None
     }
 }
 
