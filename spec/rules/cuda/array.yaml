@@ -61,7 +61,7 @@ calls:
   - call: cuArrayDestroy
     params: {array: array}
     rules:
-      - use: any_context
+      - use: started
       - {use: dead_again(array), when: "array_extent(array, 0) == 0"}
       - use: array(array)
 

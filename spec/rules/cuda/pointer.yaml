@@ -57,6 +57,7 @@ calls:
       - use: out(out)
       - use: argument(flags == 0)
       - use: host_visible(ptr)
+      - use: argument(kind(ptr) != memory.managed)
 
   - call: cuMemHostGetFlags
     params: {out: bool, ptr: pointer}

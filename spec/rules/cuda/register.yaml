@@ -17,6 +17,11 @@ calls:
         says: overlaps {first_overlap(ptr, size)}, which stays registered even if its pages were unmapped
         basis: measured
       - {id: cuda/register/too-large, when: size >= host.available, then: out_of_memory, basis: measured}
+      - id: cuda/register/beside-pinned-memory
+        when: kind(ptr) == memory.pageable and reserved(ptr, 1)
+        then: host_memory_already_registered
+        basis: assumed
+        source: Driver 580 answers so in the unused part of its 2 MiB chunks, which the simulator lays out otherwise.
       - {id: cuda/register/driver-memory, when: "reserved(ptr, size)", then: invalid_value, basis: measured}
       - id: cuda/register/unsupported
         when: >-

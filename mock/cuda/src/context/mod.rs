@@ -10,6 +10,7 @@ use drygpu_mock::machine::{Description, Failure, Origin};
 use drygpu_spec::text::Size;
 pub(crate) use threads::Threads;
 
+use crate::memory::Chunks;
 use crate::spec::{calls, errors};
 use crate::streams::{Queues, finish_context};
 use crate::{Cuda, Session};
@@ -27,6 +28,7 @@ pub(crate) struct Context {
     /// The error that every later call in it repeats, or zero.
     pub sticky: i64,
     pub queues: Queues,
+    pub pinned: Chunks,
     /// The call that started it, whose number is also its id.
     started: Origin,
     settings: properties::Settings,
@@ -45,7 +47,17 @@ impl Cuda {
             return Err(Failure::OutOfDeviceMemory.into());
         }
         let (started, settings) = (self.machine.journal.call, properties::Settings::new(flags));
-        Ok(Context { ordinal, gpu, primary, ended: None, sticky: 0, queues: Queues::default(), started, settings })
+        Ok(Context {
+            ordinal,
+            gpu,
+            primary,
+            ended: None,
+            sticky: 0,
+            queues: Queues::default(),
+            pinned: Chunks::default(),
+            started,
+            settings,
+        })
     }
 
     fn active_on(&self, gpu: usize) -> Vec<u64> {

@@ -5,6 +5,7 @@
 
 mod arrays;
 mod managed;
+mod pinned;
 mod pointers;
 mod pools;
 mod register;
@@ -13,6 +14,7 @@ pub(crate) use arrays::Array;
 use drygpu_mock::driver::{Entry, Out};
 use drygpu_mock::judge::{Face, Outcome};
 use drygpu_mock::machine::{Block, BlockId, Failure, Kind, Request};
+pub(crate) use pinned::Chunks;
 pub(crate) use pools::Pool;
 pub(crate) use register::host_access;
 
@@ -45,9 +47,14 @@ pub(crate) fn kind_of(block: &Block) -> u64 {
 #[inline]
 fn allocate(cuda: &mut Cuda, out: Out<u64>, kind: Kind, size: u64, flags: u32) -> Outcome {
     let owner = cuda.threads.current();
-    let request = Request::new(kind, Some(cuda.contexts.need(owner)?.gpu), size);
-    let block = cuda.machine.allocate(Request { owner, flags: flags.into(), ..request })?;
-    out.set(cuda.machine.memory[block].base);
+    let context = cuda.contexts.need_mut(owner)?;
+    let align = if size >= pinned::CHUNK { pinned::CHUNK } else { 0 };
+    let block = cuda.machine.allocate(Request { owner, align, ..Request::new(kind, Some(context.gpu), size) })?;
+    let block = &mut cuda.machine.memory[block];
+    if kind == Kind::Host {
+        block.flags = context.pinned.add(block.base, size, flags.into());
+    }
+    out.set(block.base);
     Ok(())
 }
 
@@ -112,7 +119,11 @@ fn release(cuda: &mut Session<'_>, address: u64) -> Outcome {
     }
     settle(cuda, block)?;
     let block = cuda.machine.memory.find(address).ok_or(Failure::Unsound("another thread freed it meanwhile"))?;
-    cuda.machine.free(block);
+    let Cuda { machine, contexts, .. } = &mut **cuda;
+    if machine.memory[block].kind == Kind::Host {
+        contexts.need_mut(machine.memory[block].owner)?.pinned.remove(address, machine.memory[block].size);
+    }
+    machine.free(block);
     Ok(())
 }
 

@@ -31,6 +31,16 @@ fn store(out: Out<u64>, number: u64, value: u64) {
     }
 }
 
+/// The whole pages or chunks that a block lies in.
+fn mapping(cuda: &Cuda, block: &Block) -> std::ops::Range<u64> {
+    let step = match kind_of(block) {
+        memory::REGISTERED => cuda.machine.layout().page_size,
+        memory::POOLED => CHUNK,
+        _ => super::pinned::CHUNK,
+    };
+    block.base - block.base % step..block.end().next_multiple_of(step)
+}
+
 #[inline]
 fn value(cuda: &Cuda, block: &Block, address: u64, number: u64) -> u64 {
     let (kind, on_host) = (kind_of(block), matches!(block.kind, Kind::Host | Kind::Registered));
@@ -50,17 +60,14 @@ fn value(cuda: &Cuda, block: &Block, address: u64, number: u64) -> u64 {
         attribute::IS_IPC_CAPABLE | attribute::IS_RDMA_CAPABLE | attribute::IS_DECOMPRESS_CAPABLE => {
             (kind == memory::DEVICE).into()
         }
-        attribute::RANGE_START | attribute::MAPPING_BASE => block.base,
+        attribute::RANGE_START => block.base,
+        attribute::MAPPING_BASE => mapping(cuda, block).start,
         attribute::RANGE_SIZE => block.size,
         attribute::MAPPED => 1,
         attribute::ACCESS_FLAGS => {
             1 | only(kind != memory::REGISTERED || block.flags & register_flags::READ_ONLY == 0, 2)
         }
-        attribute::MAPPING_SIZE => block.size.next_multiple_of(match kind {
-            memory::REGISTERED => cuda.machine.layout().page_size,
-            memory::POOLED => CHUNK,
-            _ => 2 << 20,
-        }),
+        attribute::MAPPING_SIZE => mapping(cuda, block).count() as u64,
         _ => 0,
     }
 }
@@ -74,7 +81,13 @@ impl Cuda {
 }
 
 fn get_attribute(cuda: &mut Session<'_>, out: Out<u64>, number: u32, address: u64) -> Outcome {
-    cuda.admit(calls::cuPointerGetAttribute(out.given(), number, address))?;
+    cuda.admit(calls::cuPointerGetAttribute(out.given(), number, address)).inspect_err(|_| {
+        // An allocation that has no such address gives null as well as the error.
+        let is_address = matches!(number.into(), attribute::DEVICE_POINTER | attribute::HOST_POINTER);
+        if is_address && cuda.machine.memory.find(address).is_some() {
+            out.set(0);
+        }
+    })?;
     store(out, number.into(), value(cuda, cuda.machine.memory.at(address).ok_or(UNKNOWN)?, address, number.into()));
     Ok(())
 }
