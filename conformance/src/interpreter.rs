@@ -113,7 +113,7 @@ impl Session<'_> {
     }
 
     fn expect_finding(&mut self, kind: FindingKind) -> Result<(), Stop> {
-        if self.pending.extract_if(.., |pending| pending.kind == kind).count() > 0 {
+        if self.pending.extract_if(.., |pending| pending.kind == kind).count() > 0 || !self.target.has_findings() {
             return Ok(());
         }
         let others: Vec<_> = self.pending.iter().map(|pending| pending.kind.name()).collect();

@@ -16,10 +16,12 @@
 
 mod atomic_file;
 mod bench;
+mod driver;
 mod exec;
 mod failure;
 mod host_memory;
 mod interpreter;
+mod over_simulator;
 mod portable;
 mod report;
 mod simulation;

@@ -1,7 +1,7 @@
 //! Runs cases on the mock: each on a new one, for every machine that meets its needs.
 
 use std::any::Any;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -11,21 +11,24 @@ use drygpu_mock::{MockAdapter, Topology};
 use drygpu_spec::cases::Case;
 use drygpu_spec::rules::Rules;
 
+use crate::driver::Dialect;
 use crate::failure::{Failure, Phase};
 use crate::interpreter::{self, OnMismatch, Run};
-use crate::portable::{AdapterTarget, Machine, Subject};
+use crate::portable::{API, AdapterTarget, Machine, Missing, Subject};
 use crate::{CaseReport, Status};
+
+/// Each API's rules. One that is not here has the built-in ones.
+pub(crate) type Rulebook = BTreeMap<&'static str, Arc<Rules>>;
 
 /// One simulated machine, and the rules that its mocks obey.
 pub(crate) struct Simulation {
-    topology: Topology,
-    /// With none, the built-in ones.
-    rules: Option<Arc<Rules>>,
+    pub(crate) topology: Topology,
+    rules: Rulebook,
     pub(crate) machine: Machine,
 }
 
 impl Simulation {
-    pub(crate) fn new(topology: Topology, rules: Option<Arc<Rules>>) -> drygpu_spec::Result<Self> {
+    pub(crate) fn new(topology: Topology, rules: Rulebook) -> drygpu_spec::Result<Self> {
         // The built-in rules answer here, so that an edited rule fails cases instead of skipping them.
         let mut mock = MockAdapter::new(&topology);
         let machine = Machine::query(&mut mock, true);
@@ -37,12 +40,15 @@ impl Simulation {
         self.topology.name()
     }
 
-    /// Runs `case` on a new mock, and adds the ids of the rules that its calls match to `matched`.
+    /// Runs `case` on a new mock or driver, and adds the ids of the rules that its calls match to `matched`.
     pub(crate) fn run(&self, case: &Case, mode: OnMismatch, matched: &mut BTreeSet<String>) -> Run {
+        if let Some(dialect) = Dialect::of(case) {
+            return dialect.run_simulated(case, &self.topology, self.rules.get(dialect.api).cloned(), mode, matched);
+        }
         let mut phase = Phase::Start;
         let outcome = catch_unwind(AssertUnwindSafe(|| {
             let mut mock = MockAdapter::new(&self.topology).with_trace();
-            if let Some(rules) = &self.rules {
+            if let Some(rules) = self.rules.get(API) {
                 mock = mock.with_rules(rules.clone());
             }
             let mut target = AdapterTarget::new(Subject::Mock(&mut mock), &self.machine);
@@ -67,11 +73,11 @@ fn message(panic: &dyn Any) -> &str {
 }
 
 /// One result for each case, in their order, whatever the number of threads.
-pub(crate) fn run_all(cases: &[Case], simulations: &[Simulation]) -> Vec<CaseReport> {
+pub(crate) fn run_all(cases: &[Case], run_one: impl Fn(&Case) -> CaseReport + Sync) -> Vec<CaseReport> {
     let next = AtomicUsize::new(0);
     let work = || {
         let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        indices.map_while(|index| Some((index, run_one(cases.get(index)?, simulations)))).collect::<Vec<_>>()
+        indices.map_while(|index| Some((index, run_one(cases.get(index)?)))).collect::<Vec<_>>()
     };
     let threads = thread::available_parallelism().map_or(1, usize::from).min(cases.len());
     let mut results = thread::scope(|scope| {
@@ -86,10 +92,15 @@ pub(crate) fn run_all(cases: &[Case], simulations: &[Simulation]) -> Vec<CaseRep
     results.into_iter().map(|(_, report)| report).collect()
 }
 
-fn run_one(case: &Case, simulations: &[Simulation]) -> CaseReport {
+/// Runs `case` on each of `simulations` that meets its needs.
+pub(crate) fn run_one(case: &Case, simulations: &[Simulation]) -> CaseReport {
     let mut report = CaseReport::new(case);
     let mut unmet = Vec::new();
     for simulation in simulations {
+        if let Some(dialect) = Dialect::of(case).filter(|dialect| !dialect.presents(&simulation.topology)) {
+            unmet.insert(0, Missing { offset: 0, text: format!("a machine with a {} driver", dialect.api) });
+            continue;
+        }
         match simulation.machine.missing(case) {
             Ok(None) => {
                 let run = simulation.run(case, OnMismatch::Stop, &mut report.rules);

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::sync::Arc;
 
 use drygpu_mock::Topology;
 use drygpu_spec::cases::{self, Case};
@@ -11,8 +10,11 @@ use drygpu_spec::text::{SpecFiles, suggest};
 use drygpu_spec::{Adapter, Code, Diagnostic, Error, Layer};
 
 use crate::bench::Bench;
+use crate::cli::Devices;
+use crate::driver::{Dialect, cuda};
+use crate::over_simulator::OverSimulator;
 use crate::portable::API;
-use crate::simulation::{self, Simulation};
+use crate::simulation::{self, Rulebook, Simulation};
 use crate::{RanOn, Report};
 
 /// Conformance cases, with the rules that the mock obeys while it runs them.
@@ -29,24 +31,28 @@ use crate::{RanOn, Report};
 #[derive(Clone)]
 pub struct Suite {
     pub(crate) cases: Vec<Case>,
-    /// With none, the built-in ones.
-    rules: Option<Arc<Rules>>,
+    rules: Rulebook,
 }
 
 impl Suite {
     /// The cases and rules that drygpu ships with.
     pub fn builtin() -> Self {
-        Self { cases: cases::load(&SpecFiles::builtin(), API).expect("tests load the built-in cases"), rules: None }
+        let files = SpecFiles::builtin();
+        let cases = SpecFiles::apis().flat_map(|api| cases::load(&files, api).expect("tests load the built-in cases"));
+        Self { cases: cases.collect(), rules: Rulebook::new() }
     }
 
-    /// Reads a folder that holds `rules/` and `cases/`, and checks all that is in them.
+    /// Reads a folder that holds `rules/` and `cases/`, and checks all that is in them. A driver API
+    /// for which it has no rules keeps the built-in ones.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self, Diagnostic> {
         let files = SpecFiles::read(folder.as_ref())?;
-        for api in SpecFiles::apis().filter(|&api| api != API) {
-            Rules::load(&files, api)?;
-            cases::load(&files, api)?;
+        let mut suite = Self { cases: Vec::new(), rules: Rulebook::new() };
+        for api in SpecFiles::apis() {
+            if api == API || files.rules(api).next().is_some() {
+                suite.rules.insert(api, Rules::load(&files, api)?.into());
+            }
+            suite.cases.extend(cases::load(&files, api)?);
         }
-        let suite = Self { rules: Some(Rules::load(&files, API)?.into()), cases: cases::load(&files, API)? };
         if suite.cases.is_empty() {
             return Err(Diagnostic::new(format!("{} has no cases", folder.as_ref().join("cases").display())));
         }
@@ -76,7 +82,7 @@ impl Suite {
     }
 
     /// Runs each case on a new mock of every one of `machines` that meets its needs. An empty
-    /// list means all built-in machines.
+    /// list means all built-in machines. A driver API's own cases run on its simulated driver.
     pub fn run_on_mock(&self, machines: &[Topology]) -> drygpu_spec::Result<Report> {
         let mut machines = machines.to_vec();
         if machines.is_empty() {
@@ -88,19 +94,42 @@ impl Suite {
         let simulations = simulations.collect::<Result<Vec<_>, _>>()?;
         let named: Vec<_> = simulations.iter().map(|simulation| (simulation.name(), &simulation.machine)).collect();
         let mut report = Report::new(RanOn::Simulated, &named);
-        simulation::run_all(&self.cases, &simulations).into_iter().for_each(|case| report.push(case));
+        let cases = simulation::run_all(&self.cases, |case| simulation::run_one(case, &simulations));
+        cases.into_iter().for_each(|case| report.push(case));
         Ok(report)
     }
 
-    /// Runs the cases on `adapter`, in this thread. It is an error if the adapter cannot describe
-    /// its machine. `ran_on` goes into the report.
+    /// Runs the real CUDA adapter over a simulated driver of `machine`, and the `cuda/` cases straight
+    /// against that driver. Under the adapter, any finding of the driver fails the case.
+    ///
+    /// A machine with one GPU is presented as three logical devices.
+    pub fn run_on_simulated_cuda(&self, machine: &Topology) -> drygpu_spec::Result<Report> {
+        self.run_over_simulator(machine, Devices::Several)
+    }
+
+    pub(crate) fn run_over_simulator(&self, machine: &Topology, devices: Devices) -> drygpu_spec::Result<Report> {
+        let rules = self.rules.get(cuda::DIALECT.api).cloned();
+        let adapter = OverSimulator { topology: machine.clone(), rules, devices };
+        let (bench, direct) = (adapter.bench()?, [Simulation::new(machine.clone(), self.rules.clone())?]);
+        let mut report = bench.blank_report(RanOn::Simulated);
+        let cases = simulation::run_all(&self.cases, |case| match Dialect::of(case) {
+            Some(_) => simulation::run_one(case, &direct),
+            None => adapter.run(&bench, case),
+        });
+        cases.into_iter().for_each(|case| report.push(case));
+        Ok(report)
+    }
+
+    /// Runs the portable contract's cases on `adapter`, in this thread. It is an error if the
+    /// adapter cannot describe its machine. `ran_on` goes into the report.
     ///
     /// Each case first runs on a mock of that machine, and never reaches the adapter if it does
     /// anything undefined there. Whatever a case leaves alive is released before the next.
     pub fn run(&self, adapter: &mut dyn Adapter, ran_on: RanOn) -> drygpu_spec::Result<Report> {
-        let mut bench = Bench::new(adapter)?;
+        let bench = Bench::new(adapter)?;
         let mut report = bench.blank_report(ran_on);
-        self.cases.iter().for_each(|case| report.push(bench.run(case, &mut |_| ()).report));
+        let portable = self.cases.iter().filter(|case| Dialect::of(case).is_none());
+        portable.for_each(|case| report.push(bench.run(adapter, case, &mut |_| ()).report));
         Ok(report)
     }
 }

@@ -2,6 +2,7 @@
 
 use drygpu_mock::Finding;
 use drygpu_spec::cases::{Arguments, Value};
+use drygpu_spec::rules::Rule;
 use drygpu_spec::text::Position;
 
 use crate::Answerer;
@@ -16,6 +17,9 @@ pub(crate) trait Target {
 
     /// The findings since the last time of asking. Only a mock has any.
     fn take_findings(&mut self) -> Vec<Finding>;
+
+    /// Whether a step that expects a finding can be checked. Where it cannot, the step does nothing.
+    fn has_findings(&self) -> bool;
 
     /// Releases all that the calls have made and left alive.
     fn clean_up(&mut self) -> Result<(), String>;
@@ -41,4 +45,10 @@ pub(crate) struct Citation {
     pub(crate) id: String,
     pub(crate) position: Position,
     pub(crate) when: String,
+}
+
+impl Citation {
+    pub(crate) fn of(rule: &Rule) -> Self {
+        Self { id: rule.id.clone(), position: rule.position.clone(), when: rule.when.clone() }
+    }
 }

@@ -77,7 +77,7 @@ fn bad_input_exits_2() {
         ("check --adapter level-zero", "no Level Zero"),
         ("check --adapter ur", "Unified Runtime"),
         ("check --adapter metal", "invalid value"),
-        ("check --adapter cuda --machine h100", "no simulated CUDA driver"),
+        ("check --adapter cuda --machine 2xintel", "2xintel"),
         ("check --logical-devices 2", "for a real adapter"),
         ("check --timeout 0", "above zero"),
         ("check --report nowhere/r.json", "cannot write nowhere/r.json"),

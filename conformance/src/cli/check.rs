@@ -1,21 +1,24 @@
 //! `drygpu check`, and the worker that it starts for a real driver.
 
 use std::collections::BTreeMap;
-use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
+use std::{env, io};
 
 use clap::ValueEnum;
 use drygpu_mock::Topology;
+use drygpu_spec::cases::Case;
 
 use super::{Devices, Exit, Opener, Output, bad_input};
+use crate::driver::{Dialect, cuda};
 use crate::worker::{self, Supervisor};
 use crate::{CaseReport, RanOn, Report, Status, Suite, atomic_file};
 
 pub(super) const EXAMPLES: &str = "Examples:
   drygpu check                                   every case, on every built-in machine
   drygpu check peer/ --machine 4xislands         some cases, on one machine
+  drygpu check --adapter cuda --machine 8xh100   the real adapter, over the simulated driver
   drygpu check --adapter cuda --report gpu.json  every case, on this computer's GPUs";
 
 #[derive(clap::Args)]
@@ -25,7 +28,7 @@ pub(super) struct Options {
     /// What to run the cases on
     #[arg(long, default_value = "mock")]
     adapter: AdapterName,
-    /// A built-in machine or a machine file [default: every built-in machine]
+    /// A built-in machine or a machine file [default: the mock has every built-in one, a real adapter the GPUs]
     #[arg(long, value_name = "NAME|FILE")]
     machine: Option<String>,
     #[command(flatten)]
@@ -43,13 +46,32 @@ pub(super) struct Options {
 
 /// What a worker must know.
 #[derive(clap::Args)]
-pub(super) struct WorkerOptions {
+struct WorkerOptions {
     /// A folder with rules/ and cases/, in place of the built-in spec
     #[arg(long, value_name = "DIR")]
     spec: Option<PathBuf>,
     /// Present one GPU as N devices; 1 shows the GPUs as they are [default: 3 if there is one GPU]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=16))]
     logical_devices: Option<u8>,
+}
+
+impl WorkerOptions {
+    fn devices(&self) -> Devices {
+        match self.logical_devices {
+            None => Devices::Several,
+            Some(1) => Devices::Physical,
+            Some(count) => Devices::Logical(count.into()),
+        }
+    }
+}
+
+#[derive(clap::Args)]
+pub(super) struct WorkerCommand {
+    #[command(flatten)]
+    options: WorkerOptions,
+    /// Call the driver itself, which presents the machine in this file
+    #[arg(long)]
+    driver_of: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -76,9 +98,6 @@ pub(super) fn run(options: &Options, output: &mut Output) -> Result<(), Exit> {
         AdapterName::LevelZero | AdapterName::Ur => {
             return Err(bad_input("this release has no Level Zero or Unified Runtime adapter; use `mock` or `cuda`"));
         }
-        AdapterName::Cuda if options.machine.is_some() => {
-            return Err(bad_input("this release has no simulated CUDA driver, so --machine needs `--adapter mock`"));
-        }
         AdapterName::Mock if options.worker.logical_devices.is_some() => {
             return Err(bad_input("--logical-devices is for a real adapter; the mock takes --machine"));
         }
@@ -86,36 +105,75 @@ pub(super) fn run(options: &Options, output: &mut Output) -> Result<(), Exit> {
     }
     let suite = load(options.worker.spec.as_deref())?.filter(options.filter.as_deref().unwrap_or_default())?;
     options.report.as_deref().map(atomic_file::probe).transpose()?;
-    let run = if options.adapter == AdapterName::Mock { on_mock } else { on_driver };
+    let run = if options.adapter == AdapterName::Mock || options.machine.is_some() { on_simulation } else { on_driver };
     let report = run(options, &suite, output)?;
     options.report.as_ref().map(|path| report.write(path)).transpose()?;
     output.print(footer(&report))?;
     if report.summary.failed > 0 { Err(Exit::Failed) } else { Ok(()) }
 }
 
-fn on_mock(options: &Options, suite: &Suite, output: &mut Output) -> Result<Report, Exit> {
+fn on_simulation(options: &Options, suite: &Suite, output: &mut Output) -> Result<Report, Exit> {
     let machine = options.machine.as_deref().map(Topology::open).transpose()?;
-    let report = suite.run_on_mock(machine.as_slice()).map_err(|error| bad_input(error.message))?;
+    let report = match &machine {
+        Some(machine) if options.adapter == AdapterName::Cuda => {
+            suite.run_over_simulator(machine, options.worker.devices())
+        }
+        _ => suite.run_on_mock(machine.as_slice()),
+    };
+    let report = report.map_err(|error| bad_input(error.message))?;
     output.print(header(&report))?;
     report.cases.iter().try_for_each(|case| show(options, case, output))?;
     Ok(report)
 }
 
 fn on_driver(options: &Options, suite: &Suite, output: &mut Output) -> Result<Report, Exit> {
+    let (portable, own): (Vec<_>, Vec<_>) = suite.cases.iter().partition(|case| Dialect::of(case).is_none());
+    let spec = options.worker.spec.as_deref();
+    let launcher = || worker_command(spec, options.worker.logical_devices);
+    let (supervisor, greeting) = Supervisor::start(&launcher, options.timeout).map_err(Exit::NoDevice)?;
+    let mut report = greeting.report;
+    output.print(header(&report))?;
+    supervise(options, supervisor, &portable, &mut report, output)?;
+    if own.is_empty() {
+        return Ok(report);
+    }
+
+    // The driver's own cases see the GPUs as they are.
+    let physical = || worker_command(spec, Some(1));
+    let (_, greeting) = Supervisor::start(&physical, options.timeout).map_err(Exit::NoDevice)?;
+    let folder = tempfile::tempdir().map_err(|error| bad_input(format!("cannot make a temporary folder: {error}")))?;
+    let machine = folder.path().join("captured.yaml");
+    atomic_file::write(&machine, &greeting.machine)?;
     let launcher = || {
-        let mut command = Command::new(env::current_exe()?);
-        command.arg("worker");
-        if let Some(spec) = &options.worker.spec {
-            let mut argument = std::ffi::OsString::from("--spec=");
-            argument.push(spec);
-            command.arg(argument);
-        }
-        command.args(options.worker.logical_devices.map(|count| format!("--logical-devices={count}")));
+        let mut command = worker_command(spec, None)?;
+        command.arg("--driver-of").arg(&machine);
         Ok(command)
     };
-    let (mut supervisor, mut report) = Supervisor::start(&launcher, options.timeout).map_err(Exit::NoDevice)?;
-    output.print(header(&report))?;
-    for case in &suite.cases {
+    let (supervisor, _) = Supervisor::start(&launcher, options.timeout).map_err(Exit::NoDevice)?;
+    supervise(options, supervisor, &own, &mut report, output)?;
+    Ok(report)
+}
+
+fn worker_command(spec: Option<&Path>, logical_devices: Option<u8>) -> io::Result<Command> {
+    let mut command = Command::new(env::current_exe()?);
+    command.arg("worker");
+    if let Some(spec) = spec {
+        let mut argument = std::ffi::OsString::from("--spec=");
+        argument.push(spec);
+        command.arg(argument);
+    }
+    command.args(logical_devices.map(|count| format!("--logical-devices={count}")));
+    Ok(command)
+}
+
+fn supervise(
+    options: &Options,
+    mut supervisor: Supervisor<'_>,
+    cases: &[&Case],
+    report: &mut Report,
+    output: &mut Output,
+) -> Result<(), Exit> {
+    for case in cases {
         // The reader of the output has gone. Unless a report is wanted, so has the reason to go on.
         if output.closed && options.report.is_none() {
             return Err(Exit::Failed);
@@ -124,17 +182,17 @@ fn on_driver(options: &Options, suite: &Suite, output: &mut Output) -> Result<Re
         show(options, &result, output)?;
         report.push(result);
     }
-    Ok(report)
+    Ok(())
 }
 
-pub(super) fn work(options: &WorkerOptions, open: Opener) -> Result<(), Exit> {
-    let devices = match options.logical_devices {
-        None => Devices::Several,
-        Some(1) => Devices::Physical,
-        Some(count) => Devices::Logical(count.into()),
+pub(super) fn work(command: &WorkerCommand, open: Opener) -> Result<(), Exit> {
+    let suite = load(command.options.spec.as_deref())?;
+    let served = match &command.driver_of {
+        Some(machine) => worker::serve_driver(&suite, &cuda::DIALECT, Topology::open(machine)?),
+        None => worker::serve_adapter(&suite, open(command.options.devices())),
     };
     // An error here means that the supervisor has gone, and nobody is left to tell.
-    worker::serve(&load(options.spec.as_deref())?, open(devices)).map_err(|_| Exit::Failed)
+    served.map_err(|_| Exit::Failed)
 }
 
 fn show(options: &Options, case: &CaseReport, output: &mut Output) -> Result<(), Exit> {

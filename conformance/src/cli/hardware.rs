@@ -24,11 +24,15 @@ pub type Opener = fn(Devices) -> Result<(Box<dyn Adapter>, RanOn)>;
 
 /// Opens the CUDA adapter over the installed driver.
 pub fn open_hardware(devices: Devices) -> Result<(Box<dyn Adapter>, RanOn)> {
-    let driver = Driver::load()?;
+    let ran_on = if crate::exec::is_inside() { RanOn::Simulated } else { RanOn::Hardware };
+    Ok((Box::new(cuda_adapter(Driver::load()?, devices)?), ran_on))
+}
+
+pub(crate) fn cuda_adapter(driver: Driver, devices: Devices) -> Result<CudaAdapter> {
     let options = match devices {
         Devices::Logical(count) => Options::default().logical_devices(count),
         Devices::Several if driver.device_count() == 1 => Options::default().logical_devices(LOGICAL_DEVICES),
         Devices::Several | Devices::Physical => Options::default(),
     };
-    Ok((Box::new(CudaAdapter::new(driver, options)?), RanOn::Hardware))
+    CudaAdapter::new(driver, options)
 }

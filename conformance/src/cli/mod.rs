@@ -12,6 +12,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use drygpu_spec::Diagnostic;
 
+pub(crate) use hardware::cuda_adapter;
 pub use hardware::{Devices, Opener, open_hardware};
 
 /// Test GPU host code without a GPU, and check that the stand-in tells the truth.
@@ -35,7 +36,7 @@ enum Command {
     /// List this computer's GPUs, or capture them as a machine file
     Devices(devices::Options),
     #[command(hide = true)]
-    Worker(check::WorkerOptions),
+    Worker(check::WorkerCommand),
 }
 
 /// Why a command ends with a status other than 0.

@@ -23,6 +23,7 @@ use std::process::{Command, ExitStatus};
 use drygpu_spec::Diagnostic;
 
 use folder::Folder;
+pub(crate) use folder::is_inside;
 use listener::Listener;
 use process::Signals;
 pub(crate) use process::pass_on;

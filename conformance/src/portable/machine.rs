@@ -6,6 +6,7 @@ use drygpu_spec::{Adapter, Connection, ContextFlags, DeviceInfo, PeerInfo, Platf
 use crate::failure::{Failure, Phase};
 
 /// The answers to every query that `needs` can make.
+#[derive(Clone)]
 pub(crate) struct Machine {
     pub(crate) platform: Platform,
     pub(crate) devices: Vec<DeviceInfo>,
@@ -35,6 +36,11 @@ impl Machine {
         Ok(Self { platform, devices, sub_devices, pairs: pairs?, findings })
     }
 
+    /// The same machine behind a driver that reports no findings.
+    pub(crate) fn without_findings(&self) -> Self {
+        Self { findings: false, ..self.clone() }
+    }
+
     /// What keeps `case` from running here, if anything.
     pub(crate) fn missing(&self, case: &Case) -> Result<Option<Missing>, Box<Failure>> {
         if let Some(needs) = &case.needs {
@@ -44,7 +50,9 @@ impl Machine {
                 return Ok(Some(Missing { offset: untrue.span.start, text: needs.text[untrue.span].to_owned() }));
             }
         }
-        Ok((case.expects_findings() && !self.findings).then(|| Missing { offset: 0, text: "findings".into() }))
+        // A driver's own case can still show the driver's answer. Its vetting decides.
+        let unseen = case.expects_findings() && !self.findings && case.language.abi.is_none();
+        Ok(unseen.then(|| Missing { offset: 0, text: "findings".into() }))
     }
 }
 

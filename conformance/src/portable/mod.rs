@@ -15,7 +15,7 @@ use crate::Answerer;
 use crate::host_memory::HostMemory;
 use crate::target::{Answer, Citation, Target};
 use ledger::Ledger;
-pub(crate) use machine::Machine;
+pub(crate) use machine::{Machine, Missing};
 
 /// The name of this API in a spec.
 pub(crate) const API: &str = "adapter";
@@ -110,11 +110,7 @@ impl Target for AdapterTarget<'_> {
         let before = self.driver_calls();
         let outcome = self.dispatch(args);
         if let Subject::Mock(mock) = &self.subject {
-            answer.rule = mock.last_rule().map(|rule| Citation {
-                id: rule.id.clone(),
-                position: rule.position.clone(),
-                when: rule.when.clone(),
-            });
+            answer.rule = mock.last_rule().map(Citation::of);
         }
         match outcome {
             Ok(value) => {
@@ -144,6 +140,10 @@ impl Target for AdapterTarget<'_> {
             Subject::Mock(mock) => mock.take_findings(),
             Subject::Other(_) => Vec::new(),
         }
+    }
+
+    fn has_findings(&self) -> bool {
+        matches!(self.subject, Subject::Mock(_))
     }
 
     fn clean_up(&mut self) -> Result<(), String> {

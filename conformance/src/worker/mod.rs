@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use crate::Report;
 use crate::bench::Trial;
 use crate::failure::Phase;
-pub(crate) use serve::serve;
+pub(crate) use serve::{serve_adapter, serve_driver};
 pub(crate) use supervise::Supervisor;
 
 /// From the supervisor: run this case.
@@ -25,11 +25,20 @@ struct Request {
     hash: String,
 }
 
+/// What a worker has found.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Greeting {
+    /// It has no cases yet.
+    pub(crate) report: Report,
+    /// The text of a machine file.
+    pub(crate) machine: String,
+}
+
 /// From the worker.
 #[derive(Serialize, Deserialize)]
 enum Reply {
-    /// The adapter is open, and this report, which has no cases, describes it.
-    Ready(Box<Report>),
+    /// The adapter is open, or the driver is loaded.
+    Ready(Box<Greeting>),
     /// The worker cannot go on, for this reason.
     Unable(String),
     Entering(Phase),

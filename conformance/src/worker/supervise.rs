@@ -10,9 +10,9 @@ use std::time::{Duration, Instant};
 
 use drygpu_spec::cases::Case;
 
-use super::{Reply, Request, send};
+use super::{Greeting, Reply, Request, send};
+use crate::CaseReport;
 use crate::failure::{Failure, Phase};
-use crate::{CaseReport, Report};
 
 /// How long a worker gets to exit. One that is stuck inside the kernel may never do so.
 const GRACE: Duration = Duration::from_secs(5);
@@ -33,13 +33,15 @@ pub(crate) struct Supervisor<'a> {
 }
 
 impl<'a> Supervisor<'a> {
-    /// Starts the first worker, and returns its report with no cases.
-    pub(crate) fn start(launcher: Launcher<'a>, timeout: Duration) -> Result<(Self, Report), String> {
-        let (worker, report) = Worker::start(launcher, timeout)?;
-        Ok((Self { launcher, timeout, machine: report.machines.join(", "), worker: Some(Ok(worker)) }, report))
+    /// Starts the first worker, and returns what it has found.
+    pub(crate) fn start(launcher: Launcher<'a>, timeout: Duration) -> Result<(Self, Greeting), String> {
+        let (worker, greeting) = Worker::start(launcher, timeout)?;
+        let machine = greeting.report.machines.join(", ");
+        Ok((Self { launcher, timeout, machine, worker: Some(Ok(worker)) }, greeting))
     }
 
     pub(crate) fn run(&mut self, case: &Case) -> CaseReport {
+        self.worker.take_if(|worker| case.bare && worker.as_ref().is_ok_and(|worker| worker.used));
         let worker = self.worker.take().unwrap_or_else(|| Ok(Worker::start(self.launcher, self.timeout)?.0));
         let mut phase = Phase::Start;
         let cause = match worker {
@@ -64,19 +66,20 @@ impl<'a> Supervisor<'a> {
 struct Worker {
     child: Child,
     socket: BufReader<UnixStream>,
+    used: bool,
 }
 
 impl Worker {
-    fn start(launcher: Launcher<'_>, timeout: Duration) -> Result<(Self, Report), String> {
+    fn start(launcher: Launcher<'_>, timeout: Duration) -> Result<(Self, Greeting), String> {
         let spawn = || {
             let (ours, theirs) = UnixStream::pair()?;
             let child = launcher()?.stdin(OwnedFd::from(theirs)).stdout(io::stderr()).spawn()?;
-            io::Result::Ok(Self { child, socket: BufReader::new(ours) })
+            io::Result::Ok(Self { child, socket: BufReader::new(ours), used: false })
         };
         let mut worker = spawn().map_err(|error| format!("cannot start a worker process: {error}"))?;
         let reply = worker.receive(Instant::now(), timeout.max(START));
         match reply.map_err(|cause| format!("the driver did not open: {cause}"))? {
-            Reply::Ready(report) => Ok((worker, *report)),
+            Reply::Ready(greeting) => Ok((worker, *greeting)),
             Reply::Unable(cause) => Err(cause),
             Reply::Entering(_) | Reply::Done(_) => Err("the worker answered out of turn".into()),
         }
@@ -84,6 +87,7 @@ impl Worker {
 
     fn run(&mut self, case: &Case, timeout: Duration, phase: &mut Phase) -> Result<crate::bench::Trial, String> {
         let started = Instant::now();
+        self.used = true;
         if send(self.socket.get_ref(), &Request { id: case.id.clone(), hash: case.hash.clone() }).is_err() {
             return Err(self.crash());
         }

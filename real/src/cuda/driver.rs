@@ -45,6 +45,12 @@ impl Driver {
     /// Loads `libcuda.so.1`, which then stays loaded. The error is [`Code::Uninitialized`], and
     /// says whether the library, a symbol or a device is missing.
     pub fn load() -> Result<Self> {
+        Self::start(Self::load_functions()?)
+    }
+
+    /// The functions of `libcuda.so.1`, none of which has been called.
+    #[doc(hidden)]
+    pub fn load_functions() -> Result<Functions> {
         // SAFETY: this name is the CUDA driver's, whose initialisers are sound to run.
         let library = unsafe { libloading::Library::new(LIBRARY) }.map_err(|error| {
             let cause = std::error::Error::source(&error).unwrap_or(&error);
@@ -53,11 +59,11 @@ impl Driver {
         // The driver starts threads of its own, so it can never be unloaded.
         let library = std::mem::ManuallyDrop::new(library);
         // SAFETY: the library is a CUDA driver, and a symbol is read only as an address.
-        unsafe {
-            Self::from_lookup(|name| {
+        Ok(unsafe {
+            Functions::from_lookup(|name| {
                 library.get::<*const c_void>(name.to_bytes_with_nul()).map_or(ptr::null(), |symbol| *symbol)
             })
-        }
+        })
     }
 
     /// Takes the driver's functions from `lookup`, which gives a symbol's address or null.
@@ -68,7 +74,10 @@ impl Driver {
     /// and stay callable from any thread while this value or an adapter made from it exists.
     pub unsafe fn from_lookup(lookup: impl Fn(&CStr) -> *const c_void) -> Result<Self> {
         // SAFETY: the caller vouches for the addresses.
-        let functions = unsafe { Functions::from_lookup(lookup) };
+        Self::start(unsafe { Functions::from_lookup(lookup) })
+    }
+
+    fn start(functions: Functions) -> Result<Self> {
         let missing = missing_symbols(&functions);
         require!(missing.is_empty(), Uninitialized, "the CUDA driver lacks these symbols: {}", missing.join(", "));
         let (api, mut count) = (Api::over(functions), 0);

@@ -13,7 +13,8 @@ use super::stream::Stream;
 use crate::backend::Value;
 use crate::refusal::{refusal, require};
 
-const PTX: &str = concat!(include_str!("kernels.ptx"), "\0");
+/// The built-in kernels, ending with a zero byte.
+pub const PTX: &str = concat!(include_str!("kernels.ptx"), "\0");
 const BLOCK: usize = 256;
 const MAX_BLOCKS: usize = i32::MAX as usize;
 

@@ -15,6 +15,8 @@ use std::fmt;
 use drygpu_spec::Result;
 
 pub use driver::Driver;
+#[doc(hidden)]
+pub use kernels::PTX;
 
 use crate::runtime::{Runtime, forward_adapter};
 

@@ -11,7 +11,7 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    /// `values` has [`Value::Null`] for each argument that was left out.
+    /// `values` has [`Value::Null`] for each argument that was left out, or for an output [`Value::Nothing`].
     pub(super) fn new(signature: &'static Signature, values: Vec<Value>) -> Self {
         Self { signature, values: values.into_iter().enumerate() }
     }
@@ -19,6 +19,11 @@ impl Arguments {
     /// The name of the call.
     pub fn name(&self) -> &'static str {
         self.signature.name
+    }
+
+    /// The arguments that have not been taken.
+    pub fn into_values(self) -> Vec<Value> {
+        self.values.map(|(_, value)| value).collect()
     }
 
     /// Takes the next argument.

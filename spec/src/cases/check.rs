@@ -174,7 +174,8 @@ impl<'a> Checker<'a> {
         let mut types = Vec::new();
         for (index, (expr, &(param, wanted))) in given.into_iter().zip(params).enumerate() {
             let found = expr.map_or(Ok(NULL), |expr| self.value(expr))?;
-            if !(found.fits(wanted) || (found == NULL && index >= signature.required)) {
+            let nullable = index >= signature.required || (signature.foreign && wanted != INT);
+            if !(found.fits(wanted) || (found == NULL && nullable)) {
                 let message = format!("`{param}` of `{signature}`: expected {wanted}, found {found}");
                 return Err(Mistake::new(expr.unwrap_or(call).span.start, message));
             }

@@ -162,7 +162,7 @@ impl<'a, W: World> Evaluator<'a, W> {
         named: &[(String, Expr)],
     ) -> Result<Arguments, W::Stop> {
         let mut values = positional.iter().map(|expr| self.value(expr)).collect::<Result<Vec<_>, _>>()?;
-        values.resize(signature.params.len(), Value::Null);
+        values.resize(signature.params.len(), if signature.foreign { Value::Nothing } else { Value::Null });
         for (name, expr) in named {
             let index = signature.params.iter().position(|(param, _)| param == name);
             values[index.ok_or_else(|| format!("{signature} has no `{name}`"))?] = self.value(expr)?;

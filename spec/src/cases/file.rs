@@ -34,6 +34,8 @@ struct Entry {
     id: Text,
     about: Option<String>,
     needs: Option<Text>,
+    #[serde(default)]
+    bare: bool,
     with: Option<Spanned<OneOrMany>>,
     #[serde(default, rename = "for")]
     ranges: Entries<Vec<Spanned<Choice>>>,
@@ -135,6 +137,9 @@ impl Reader<'_> {
 
     fn expand(&self, entry: &Entry) -> Result<Vec<Case>, Diagnostic> {
         self.check_id(&entry.id)?;
+        if entry.bare && self.language.abi.is_none() {
+            return Err(self.source.error(&entry.id, "only a driver's own case can be `bare`"));
+        }
         let texts = self.program(entry)?;
         let steps: Arc<[Step]> = texts.iter().map(|text| self.step(text)).collect::<Result<_, _>>()?;
         let needs = self.condition(entry.needs.as_ref())?;
@@ -156,13 +161,15 @@ impl Reader<'_> {
             }
             let (id, label) = (&entry.id.value, labels.join(","));
             let header = [needs.as_ref().map_or("", |needs| &needs.text), &label];
+            let header = header.into_iter().chain(entry.bare.then_some("bare"));
             cases.push(Case {
                 id: if label.is_empty() { id.clone() } else { format!("{id}/{label}") },
                 language: self.language,
                 position: self.source.position(&entry.id),
                 about: entry.about.clone(),
-                hash: hash(header.into_iter().chain(steps.iter().map(|step| step.text.as_str()))),
+                hash: hash(header.chain(steps.iter().map(|step| step.text.as_str()))),
                 parameters,
+                bare: entry.bare,
                 needs: needs.clone(),
                 steps: steps.clone(),
             });

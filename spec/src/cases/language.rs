@@ -9,6 +9,8 @@ use super::Value;
 pub struct Language {
     /// The name of its folder under `cases/`.
     pub api: &'static str,
+    /// For a driver's own API, what its calls are.
+    pub abi: Option<&'static super::driver::Abi>,
     /// Every id starts with one of these.
     pub(super) prefixes: &'static [&'static str],
     /// The ways in which a call can fail.
@@ -22,7 +24,11 @@ pub struct Language {
 impl Language {
     /// The language of `api`, if it has cases.
     pub fn of(api: &str) -> Option<&'static Self> {
-        [&super::adapter::LANGUAGE].into_iter().find(|language| language.api == api)
+        match api {
+            "adapter" => Some(&super::adapter::LANGUAGE),
+            "cuda" => Some(&super::driver::cuda::LANGUAGE),
+            _ => None,
+        }
     }
 }
 
@@ -55,10 +61,12 @@ pub struct Signature {
     /// The parameters after so many may be left out.
     pub(super) required: usize,
     pub(super) gives: Type,
+    /// Whether it is a C function: any pointer may be null, and an output that is left out is not.
+    pub(super) foreign: bool,
 }
 
 pub(super) const fn signature(name: &'static str, params: &'static [(&'static str, Type)], gives: Type) -> Signature {
-    Signature { name, params, required: params.len(), gives }
+    Signature { name, params, required: params.len(), gives, foreign: false }
 }
 
 impl Signature {

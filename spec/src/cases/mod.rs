@@ -3,6 +3,7 @@
 mod adapter;
 mod arguments;
 mod check;
+pub mod driver;
 mod eval;
 mod file;
 mod functions;
@@ -45,6 +46,8 @@ pub struct Case {
     pub parameters: Vec<Parameter>,
     /// What it asks of the machine.
     pub needs: Option<Arc<Condition>>,
+    /// Whether it starts with a driver that nothing has called yet.
+    pub bare: bool,
     /// Its setups' steps, then its own.
     pub steps: Arc<[Step]>,
 }

@@ -24,6 +24,24 @@ fn holds(condition: &str) -> Result<bool, String> {
 #[test]
 fn the_built_in_cases_load() {
     assert!(load(&SpecFiles::builtin(), "adapter").unwrap().len() >= 150);
+    assert!(load(&SpecFiles::builtin(), "cuda").unwrap_or_else(|error| panic!("{error}")).len() >= 250);
+}
+
+#[rstest]
+#[case("cuMemAlloc_v2(1)", "did you mean `cuMemAlloc`")]
+#[case("cuMemAlloc()", "is missing `size`")]
+#[case("cuMemAlloc(null)", "expected integer, found null")]
+#[case("cuMemAlloc(1, address=2)", "expected null, found integer")]
+#[case("cuStreamQuery(cuEventCreate(0))", "expected CUstream, found CUevent")]
+#[case("cuLaunchHostFunc(null, stream_callback, null)", "expected CUhostFn")]
+#[case("cuMemcpy2D(CUDA_MEMCPY3D())", "`copy` of")]
+#[case("cuMemcpy2D(CUDA_MEMCPY2D(Hieght=1))", "did you mean `Height`")]
+#[case("cuInit(CU_STREAM_NONBLOCKING)", "did you mean `CU_STREAM_NON_BLOCKING`")]
+#[case("cuInit(0) -> invalid_size", "unknown code")]
+fn a_bad_driver_step_is_refused(#[case] step: &str, #[case] cause: &str) {
+    let text = format!("version: 1\ncases:\n- id: cuda/t\n  steps:\n  - {step}\n");
+    let error = load_sources([Source::new("t.yaml", text)].iter(), "cuda").unwrap_err();
+    assert!(error.message().contains(cause), "{error}");
 }
 
 #[rstest]
@@ -54,6 +72,7 @@ fn a_bad_step_is_refused_at_its_place(#[case] step: &str, #[case] column: usize,
 #[case("id: usn/t", "an id starts with")]
 #[case("id: usm/a b", "an id is words")]
 #[case("id: usm/t, with: on", "did you mean `one`")]
+#[case("id: usm/t, bare: true", "only a driver's own case")]
 #[case("id: usm/t, need: images", "did you mean `needs`")]
 #[case("id: usm/t, needs: imags", "did you mean `images`")]
 #[case("id: usm/t, needs: devices", "expected truth value")]

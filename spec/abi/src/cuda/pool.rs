@@ -57,6 +57,8 @@ crate::declare::topic! {
         cuDeviceGetDefaultMemPool(pool: *mut CUmemoryPool, device: CUdevice);
         cuDeviceGetMemPool(pool: *mut CUmemoryPool, device: CUdevice);
         cuDeviceSetMemPool(device: CUdevice, pool: CUmemoryPool);
+        cuMemGetDefaultMemPool(pool: *mut CUmemoryPool, #[input] location: *mut CUmemLocation, kind: CUmemAllocationType);
+        cuMemGetMemPool(pool: *mut CUmemoryPool, #[input] location: *mut CUmemLocation, kind: CUmemAllocationType);
         cuMemPoolCreate(pool: *mut CUmemoryPool, properties: *const CUmemPoolProps);
         cuMemPoolDestroy(pool: CUmemoryPool);
         cuMemPoolGetAttribute(pool: CUmemoryPool, attribute: CUmemPool_attribute, #[output] value: *mut c_void);

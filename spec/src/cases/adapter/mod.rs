@@ -10,6 +10,7 @@ use values::{CONNECTION, connection, format, memory_kind};
 
 pub(super) static LANGUAGE: Language = Language {
     api: "adapter",
+    abi: None,
     prefixes: &["context/", "peer/", "buffer/", "image/", "register/", "usm/", "queue/", "event/"],
     codes: || Code::ALL.iter().map(|code| code.name()).collect(),
     steps: Words { constants: CONSTANTS, facts: &[("page_size", INT)], calls: calls::CALLS },

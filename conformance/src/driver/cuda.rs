@@ -1,0 +1,143 @@
+//! What the runner knows of the CUDA driver API beyond its declarations.
+#![allow(unsafe_code)]
+
+use std::ffi::c_void;
+use std::sync::{Arc, LazyLock};
+
+use drygpu_abi::cuda::{CU_MEM_ATTACH_GLOBAL, CUresult, CUstream, Functions};
+use drygpu_mock::topology::Vendor;
+use drygpu_mock_cuda::Simulator;
+use drygpu_real::cuda::{Driver, PTX};
+use drygpu_spec::cases::{Arguments, Bytes, Value};
+
+use super::ledger::Lifetime;
+use super::rig::Bound;
+use super::{Dialect, DriverTarget, Facts, Library, Stop, tasks};
+use crate::target::Target;
+
+pub(crate) static DIALECT: Dialect = Dialect {
+    api: "cuda",
+    vendor: Vendor::Nvidia,
+    simulate: |settings| {
+        // SAFETY: the simulated driver gives each symbol the signature that the ABI declares.
+        static FUNCTIONS: LazyLock<Library> =
+            LazyLock::new(|| library(unsafe { Functions::from_lookup(drygpu_mock_cuda::lookup) }));
+        Ok(Box::new(Bound(Simulator::new(settings)?, FUNCTIONS.clone())))
+    },
+    load: || Driver::load_functions().map(library).map_err(|error| error.message),
+    start,
+    settle,
+    shorthand,
+    lasts: |call| {
+        let parts = ["CtxCreate", "CtxDestroy", "PrimaryCtxRe", "EnablePeer", "Set", "Trim"];
+        call != "cuCtxSetCurrent" && parts.iter().any(|part| call.contains(part))
+    },
+    takes_memory: |call| ["cuCtxDestroy", "cuDevicePrimaryCtxRelease", "cuDevicePrimaryCtxReset"].contains(&call),
+    lifetimes: &[
+        Lifetime { on_host: true, ..object(&["cuMemAllocHost", "cuMemHostAlloc"], &["cuMemFreeHost", "cuMemFree"]) },
+        Lifetime { on_host: true, ..object(&["cuMemAllocManaged"], &["cuMemFree", "cuMemFreeAsync", "cuMemFreeHost"]) },
+        object(
+            &["cuMemAlloc", "cuMemAllocPitch", "cuMemAllocAsync", "cuMemAllocFromPoolAsync"],
+            &["cuMemFree", "cuMemFreeAsync"],
+        ),
+        object(&["cuMemHostRegister"], &["cuMemHostUnregister"]),
+        object(&["cuMemPoolCreate"], &["cuMemPoolDestroy"]),
+        object(&["cuArrayCreate", "cuArray3DCreate"], &["cuArrayDestroy"]),
+        object(&["cuStreamCreate", "cuStreamCreateWithPriority"], &["cuStreamDestroy"]),
+        object(&["cuEventCreate"], &["cuEventDestroy"]),
+        object(&["cuModuleLoadData", "cuModuleLoadDataEx"], &["cuModuleUnload"]),
+    ],
+    callbacks: |name| match name {
+        "CUhostFn" => Some(host_function as *const () as u64),
+        "CUstreamCallback" => Some(stream_callback as *const () as u64),
+        _ => None,
+    },
+};
+
+const fn object(made_by: &'static [&'static str], ended_by: &'static [&'static str]) -> Lifetime {
+    Lifetime { made_by, ended_by, on_host: false }
+}
+
+fn library(functions: Functions) -> Library {
+    // SAFETY: arguments have the declared types. A case vouches for their values, and one that the
+    // simulated driver finds undefined never reaches another.
+    Arc::new(move |symbol, arguments| unsafe { functions.call(symbol, arguments) })
+}
+
+extern "C" fn host_function(task: *mut c_void) {
+    tasks::perform(task as u64);
+}
+
+extern "C" fn stream_callback(_: CUstream, _: CUresult, task: *mut c_void) {
+    tasks::perform(task as u64);
+}
+
+const ZERO: Value = Value::Int(0);
+
+/// Every case that is not bare has device 0's primary context current, and retained once.
+fn start(target: &mut DriverTarget<'_>, bare: bool) -> Result<Facts, Stop> {
+    let mut facts = vec![("ptx", Value::Pointer(PTX.as_ptr() as u64))];
+    if !bare {
+        target.invoke("cuInit", &[ZERO])?;
+        let inherited = matches!(target.invoke("cuDevicePrimaryCtxGetState", &[ZERO])?,
+            Value::List(state) if matches!(state[..], [_, Value::Int(1)]));
+        let context = target.invoke("cuDevicePrimaryCtxRetain", &[ZERO])?;
+        // Making a context takes long, so the reference of an earlier case is kept.
+        if inherited {
+            target.invoke("cuDevicePrimaryCtxRelease", &[ZERO])?;
+            target.unsure = false;
+        }
+        target.invoke("cuCtxSetCurrent", std::slice::from_ref(&context))?;
+        facts.push(("ctx", context));
+    }
+    Ok(facts)
+}
+
+fn settle(target: &mut DriverTarget<'_>) -> Result<(), Stop> {
+    let context = target.fact("ctx")?;
+    target.invoke("cuCtxSetCurrent", &[context])?;
+    target.invoke("cuCtxSynchronize", &[]).map(drop)
+}
+
+fn shorthand(target: &mut DriverTarget<'_>, mut args: Arguments) -> Result<Value, Stop> {
+    match args.name() {
+        "allocate" => allocate(target, &args.take::<Value>()?.to_string(), args.take()?),
+        "read" => {
+            let (source, size): (Value, usize) = (args.take()?, args.take()?);
+            let scratch = target.pages.map(size, 1)?;
+            copy(target, Value::Pointer(scratch), source, size)?;
+            Ok(target.pages.view(scratch, size).expect("it has just been mapped").read(0, size).into())
+        }
+        "write" => {
+            let (destination, data): (Value, Bytes) = (args.take()?, args.take()?);
+            let scratch = target.pages.holding(&data, 1, true)?;
+            copy(target, destination, Value::Pointer(scratch), data.len())?;
+            target.invoke("cuCtxSynchronize", &[])
+        }
+        other => Err(Stop::Mistake(format!("the runner does not have the call `{other}`"))),
+    }
+}
+
+fn copy(target: &mut DriverTarget<'_>, to: Value, from: Value, size: usize) -> Result<Value, Stop> {
+    target.invoke("cuCtxSynchronize", &[])?;
+    target.invoke("cuMemcpy", &[to, from, size.into()])
+}
+
+fn allocate(target: &mut DriverTarget<'_>, kind: &str, size: usize) -> Result<Value, Stop> {
+    match kind {
+        "device" => target.invoke("cuMemAlloc", &[size.into()]),
+        "managed" => target.invoke("cuMemAllocManaged", &[size.into(), CU_MEM_ATTACH_GLOBAL.into()]),
+        "pinned" => target.invoke("cuMemAllocHost", &[size.into()]),
+        "pooled" => {
+            let memory = target.invoke("cuMemAllocAsync", &[size.into(), Value::Null])?;
+            target.invoke("cuStreamSynchronize", &[Value::Null]).map(|_| memory)
+        }
+        _ => {
+            let pages = Value::Pointer(target.pages.map(size, target.page_size)?);
+            if kind == "registered" {
+                target.invoke("cuMemHostRegister", &[pages.clone(), size.into(), ZERO])?;
+            }
+            Ok(pages)
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! Turns a case's values into the bytes of C arguments, and outputs back into values.
+
+use drygpu_spec::Ptr;
+use drygpu_spec::cases::driver::{CType, Function};
+use drygpu_spec::cases::{Bytes, FromValue, Value};
+
+/// What an output holds beforehand, so that one that is not written does not pass for zero.
+const UNWRITTEN: u8 = 0xa5;
+
+/// The least size of what an argument points to. A list that is too short goes on with zeros.
+const ROOM: usize = 4096;
+
+/// Gives the address of the runner's function of a callback type.
+pub(super) type Callbacks = fn(&str) -> Option<u64>;
+
+/// The arguments of one call, and the memory that they point to.
+pub(super) struct Frame {
+    pub(super) arguments: Vec<Vec<u8>>,
+    /// Words, so that any C type is aligned.
+    pointees: Vec<Vec<u64>>,
+    /// Each output's type, and its place in `pointees` unless it is null.
+    outputs: Vec<(&'static CType, Option<usize>)>,
+    callbacks: Callbacks,
+}
+
+impl Frame {
+    /// `values` has the inputs, then for each output [`Value::Null`], or else nothing to have it filled.
+    pub(super) fn new(function: &'static Function, values: &[Value], callbacks: Callbacks) -> Result<Self, String> {
+        let mut frame = Self { arguments: Vec::new(), pointees: Vec::new(), outputs: Vec::new(), callbacks };
+        let (inputs, outputs) = values.split_at(function.slots.iter().filter(|slot| !slot.output).count());
+        let (mut inputs, mut outputs) = (inputs.iter(), outputs.iter());
+        for slot in &function.slots {
+            let value = if slot.output { outputs.next() } else { inputs.next() };
+            let value = value.unwrap_or(&Value::Nothing);
+            let bytes = if slot.output { frame.output(&slot.ty, value) } else { frame.encode(&slot.ty, value) };
+            frame.arguments.push(bytes.map_err(|cause| format!("`{}` of `{}`: {cause}", slot.name, function.name))?);
+        }
+        Ok(frame)
+    }
+
+    fn keep(&mut self, mut bytes: Vec<u8>) -> Vec<u8> {
+        bytes.resize((bytes.len() + 1).next_multiple_of(ROOM), 0);
+        let mut words: Vec<_> = bytes.as_chunks().0.iter().map(|&word| u64::from_le_bytes(word)).collect();
+        let address = words.as_mut_ptr() as u64;
+        self.pointees.push(words);
+        address.to_le_bytes().into()
+    }
+
+    fn output(&mut self, ty: &'static CType, value: &Value) -> Result<Vec<u8>, String> {
+        let (place, address) = match value {
+            Value::Null => (None, vec![0; 8]),
+            Value::Nothing => (Some(self.pointees.len()), self.keep(vec![UNWRITTEN; ROOM - 1])),
+            _ => return Err("an output is either left out or `null`".into()),
+        };
+        self.outputs.push((ty, place));
+        Ok(address)
+    }
+
+    fn encode(&mut self, ty: &CType, value: &Value) -> Result<Vec<u8>, String> {
+        Ok(match (ty, value) {
+            (_, Value::Null) => vec![0; ty.size()],
+            (&CType::Int { size, signed }, &Value::Int(n)) => {
+                let (low, bits) = (if signed { -1 << (size * 8 - 1) } else { 0 }, size * 8);
+                if !(low..low + (1 << bits)).contains(&n) {
+                    return Err(format!(
+                        "{n} does not fit in {bits} {} bits",
+                        if signed { "signed" } else { "unsigned" }
+                    ));
+                }
+                n.to_le_bytes()[..size].into()
+            }
+            (CType::Address, Value::Pointer(raw)) => raw.to_le_bytes().into(),
+            (CType::Handle(name), Value::Handle(kind, raw)) if kind.is_none_or(|kind| kind == *name) => {
+                raw.to_le_bytes().into()
+            }
+            (CType::Callback(name), Value::Word(set, _)) if name == set => {
+                (self.callbacks)(name).ok_or_else(|| format!("the runner has no {name}"))?.to_le_bytes().into()
+            }
+            (&CType::Bytes(size), Value::Bytes(bytes)) if bytes.len() == size => bytes.to_vec(),
+            (CType::Struct(layout), Value::Record(given)) if given.len() == layout.fields.len() => {
+                let mut bytes = vec![0; layout.size];
+                for ((name, offset, ty), (field, value)) in layout.fields.iter().zip(given) {
+                    let part = if name == field { self.encode(ty, value) } else { Err("it is missing".into()) };
+                    bytes[*offset..][..ty.size()].copy_from_slice(&part.map_err(|cause| format!("`{name}`: {cause}"))?);
+                }
+                bytes
+            }
+            (CType::Pointer(target), Value::Str(text)) if **target == CType::Char => self.keep(text.clone().into()),
+            (CType::Pointer(target), Value::List(items)) => {
+                let items: Result<Vec<_>, _> = items.iter().map(|item| self.encode(target, item)).collect();
+                self.keep(items?.concat())
+            }
+            (CType::Pointer(target), Value::Record(_)) => {
+                let bytes = self.encode(target, value)?;
+                self.keep(bytes)
+            }
+            _ => return Err(format!("{value} is not of its type")),
+        })
+    }
+
+    fn written(&self, place: usize) -> Vec<u8> {
+        self.pointees[place].iter().flat_map(|word| word.to_le_bytes()).take(ROOM - 1).collect()
+    }
+
+    /// What each output holds, or null where it was passed as null.
+    pub(super) fn results(&self) -> Vec<Value> {
+        self.outputs.iter().map(|&(ty, place)| place.map_or(Value::Null, |at| decode(ty, &self.written(at)))).collect()
+    }
+
+    /// Whether the call changed any output.
+    pub(super) fn wrote(&self) -> bool {
+        self.outputs.iter().filter_map(|&(_, place)| place).any(|place| width(&self.written(place)) > 0)
+    }
+}
+
+/// How many bytes there are up to the last one that was written.
+fn width(bytes: &[u8]) -> usize {
+    bytes.iter().rposition(|&byte| byte != UNWRITTEN).map_or(0, |last| last + 1)
+}
+
+fn decode(ty: &CType, bytes: &[u8]) -> Value {
+    let unsigned = |size: usize| bytes[..size].iter().rev().fold(0, |high, &low| high << 8 | u64::from(low));
+    match ty {
+        &CType::Int { size, signed: true } => {
+            Value::Int((unsigned(size) as i128) << (128 - size * 8) >> (128 - size * 8))
+        }
+        &CType::Int { size, signed: false } => unsigned(size).into(),
+        CType::Untyped => unsigned(width(&bytes[..8]).next_power_of_two()).into(),
+        CType::Float => {
+            let thousandths = f64::from(f32::from_bits(unsigned(4) as u32)) * 1000.0;
+            Value::Int(thousandths.abs().ceil().copysign(thousandths) as i128)
+        }
+        CType::Address | CType::Callback(_) => Value::Pointer(unsigned(8)),
+        CType::Handle(name) => Value::Handle(Some(name), unsigned(8)),
+        CType::Char => text(&bytes[..width(bytes)]),
+        CType::Bytes(size) => bytes[..*size].to_vec().into(),
+        CType::Struct(layout) => Value::Record(
+            layout.fields.iter().map(|(name, offset, ty)| (*name, decode(ty, &bytes[*offset..]))).collect(),
+        ),
+        CType::Pointer(target) if **target == CType::Char && width(&bytes[..8]) > 0 => static_text(unsigned(8)),
+        CType::Pointer(_) | CType::Opaque => Value::Null,
+    }
+}
+
+fn text(bytes: &[u8]) -> Value {
+    String::from_utf8_lossy(bytes.split(|&byte| byte == 0).next().unwrap_or_default()).into_owned().into()
+}
+
+#[allow(unsafe_code)]
+fn static_text(address: u64) -> Value {
+    // SAFETY: the driver wrote this address, and documents it as that of a string that it keeps.
+    (address != 0).then(|| text(unsafe { std::ffi::CStr::from_ptr(address as *const _) }.to_bytes())).into()
+}
+
+/// The bytes of a value that a case wants the address of.
+pub(super) fn cell(value: Value) -> Result<Bytes, String> {
+    Ok(match value {
+        Value::Bytes(bytes) => bytes,
+        Value::Str(text) => (text + "\0").into_bytes().into(),
+        Value::Int(_) => u64::from_value(value)?.to_le_bytes().to_vec().into(),
+        _ => Ptr::from_value(value)?.raw().to_le_bytes().to_vec().into(),
+    })
+}

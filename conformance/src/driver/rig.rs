@@ -1,0 +1,163 @@
+//! Runs a driver API's cases on a new simulated driver, and on the vendor's once that has vetted them.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use drygpu_mock::driver::{Driver, Settings, Simulator};
+use drygpu_mock::topology::Vendor;
+use drygpu_mock::{Finding, Topology};
+use drygpu_spec::cases::Case;
+use drygpu_spec::rules::{Rule, Rules};
+use drygpu_spec::{FindingKind, page_size};
+
+use super::{Dialect, DriverTarget, Library};
+use crate::bench::{Trial, objection};
+use crate::failure::{Failure, Phase};
+use crate::interpreter::{self, OnMismatch, Run};
+use crate::portable::Machine;
+use crate::simulation::Simulation;
+use crate::worker::Greeting;
+use crate::{CaseReport, RanOn, Report};
+
+/// A simulated driver of any API.
+pub(crate) trait Simulated {
+    /// Its functions, for any thread.
+    fn library(&self) -> Library;
+    fn last_rule(&self) -> Option<Rule>;
+    fn rules_matched(&self) -> Vec<String>;
+    fn take_findings(&self) -> Vec<Finding>;
+    fn finish(&self) -> Vec<Finding>;
+}
+
+/// A simulator, and the functions that go to whichever simulator their thread is bound to.
+pub(super) struct Bound<D>(pub(super) Simulator<D>, pub(super) Library);
+
+impl<D: Driver> Simulated for Bound<D> {
+    fn library(&self) -> Library {
+        let (simulator, library) = (self.0.clone(), self.1.clone());
+        Arc::new(move |symbol, arguments| {
+            let _binding = simulator.bind();
+            library(symbol, arguments)
+        })
+    }
+
+    fn last_rule(&self) -> Option<Rule> {
+        self.0.last_rule()
+    }
+
+    fn rules_matched(&self) -> Vec<String> {
+        self.0.rules_matched()
+    }
+
+    fn take_findings(&self) -> Vec<Finding> {
+        self.0.take_findings()
+    }
+
+    fn finish(&self) -> Vec<Finding> {
+        self.0.finish()
+    }
+}
+
+fn not_started(case: &Case, cause: String) -> Run {
+    let failure = Failure::new(case, Phase::Start, "a driver that starts", cause);
+    Run { failure: Some(failure.clone()), cut_short: Some(failure), spoiled: true, ..Run::default() }
+}
+
+impl Dialect {
+    /// Whether the machine is this API's vendor's, or names no vendor.
+    pub(crate) fn presents(&self, topology: &Topology) -> bool {
+        [self.vendor, Vendor::Any].contains(&topology.layout().vendor)
+    }
+
+    /// Runs `case` on a new simulated driver, and adds the ids of the rules that it matches to `matched`.
+    pub(crate) fn run_simulated(
+        &'static self,
+        case: &Case,
+        topology: &Topology,
+        rules: Option<Arc<Rules>>,
+        mode: OnMismatch,
+        matched: &mut BTreeSet<String>,
+    ) -> Run {
+        let simulated = match (self.simulate)(Settings { rules, trace: true, ..Settings::new(topology) }) {
+            Ok(simulated) => simulated,
+            Err(cause) => return not_started(case, cause),
+        };
+        let mut target = DriverTarget::new(self, case, simulated.library(), topology.layout().page_size as usize);
+        target.simulated = Some(&*simulated);
+        let mut run = match target.start(case.bare) {
+            Ok(()) => interpreter::run(case, &mut target, mode, &mut |_| ()),
+            Err(cause) => not_started(case, cause),
+        };
+        if let Some(call) = target.unmodelled {
+            run.cut_short.get_or_insert_with(|| {
+                Failure::new(case, Phase::Start, "", format!("this use of {call} is not modelled"))
+            });
+        }
+        matched.extend(simulated.rules_matched());
+        run.spoiled |= target.changed;
+        // A leak after the clean-up shows that state would carry over into the next case.
+        let findings = simulated.finish().into_iter();
+        for finding in findings.filter(|finding| finding.kind != FindingKind::Leak || !target.changed) {
+            run.late_finding(case, &finding);
+        }
+        run
+    }
+}
+
+/// A vendor's driver under test, and a simulation of its machine.
+pub(crate) struct DriverBench {
+    dialect: &'static Dialect,
+    library: Library,
+    /// It has the built-in rules, so that no edit of a spec lets undefined use through.
+    gate: Simulation,
+    machine: Machine,
+}
+
+impl DriverBench {
+    pub(crate) fn load(dialect: &'static Dialect, topology: Topology) -> Result<Self, String> {
+        let gate = Simulation::new(topology, Default::default()).map_err(|error| error.message)?;
+        Ok(Self { dialect, library: (dialect.load)()?, machine: gate.machine.without_findings(), gate })
+    }
+
+    pub(crate) fn greeting(&self) -> Greeting {
+        let report = Report::new(RanOn::Hardware, &[(self.gate.name(), &self.machine)]);
+        Greeting { report, machine: self.gate.topology.to_yaml() }
+    }
+
+    /// A bare case must be the first, and none may follow one whose trial is spoiled.
+    pub(crate) fn run(&self, case: &Case, progress: &mut dyn FnMut(Phase)) -> Trial {
+        let (mut report, name) = (CaseReport::new(case), self.gate.name());
+        let mut spoiled = false;
+        match self.machine.missing(case) {
+            Err(failure) => report.fail(name, *failure),
+            Ok(Some(missing)) => report.missing = Some(missing.text),
+            Ok(None) => {
+                let vetting = self.gate.run(case, OnMismatch::GoOn, &mut report.rules);
+                if vetting.undefined.is_some() && vetting.failure.is_none() {
+                    report.missing = Some("findings".into());
+                } else if let Some(objection) = objection(vetting) {
+                    report.fail(name, objection);
+                } else {
+                    let run = self.try_case(case, progress);
+                    spoiled = run.spoiled;
+                    report.add(name, run);
+                }
+            }
+        }
+        Trial { report, spoiled }
+    }
+
+    fn try_case(&self, case: &Case, progress: &mut dyn FnMut(Phase)) -> Run {
+        let mut target = DriverTarget::new(self.dialect, case, self.library.clone(), page_size());
+        let mut run = match target.start(case.bare) {
+            Ok(()) => interpreter::run(case, &mut target, OnMismatch::Stop, progress),
+            Err(cause) => not_started(case, cause),
+        };
+        run.spoiled |= target.changed || run.failure.is_some();
+        if run.spoiled {
+            // Queued work may still use them, until the process ends.
+            std::mem::forget(std::mem::take(&mut target.pages));
+        }
+        run
+    }
+}

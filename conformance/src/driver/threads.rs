@@ -1,0 +1,57 @@
+//! Makes a case's calls on threads of its own, so that no thread's state outlives the case.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::thread::{self, JoinHandle};
+
+/// Calls a driver's function by its symbol, with the bytes of each argument. `None` if it is missing.
+pub(crate) type Library = Arc<dyn Fn(&str, &[&[u8]]) -> Option<u32> + Send + Sync>;
+
+struct Lane {
+    calls: Sender<(&'static str, Vec<Vec<u8>>)>,
+    results: Receiver<Option<u32>>,
+    thread: JoinHandle<()>,
+}
+
+/// The threads of one case, of which one runs at a time.
+pub(super) struct Threads {
+    library: Library,
+    lanes: BTreeMap<u8, Lane>,
+    /// The one that makes the next call.
+    pub(super) current: u8,
+}
+
+impl Threads {
+    pub(super) fn new(library: Library) -> Self {
+        Self { library, lanes: BTreeMap::new(), current: 0 }
+    }
+
+    pub(super) fn call(&mut self, symbol: &'static str, arguments: Vec<Vec<u8>>) -> Result<u32, String> {
+        let lane = self.lanes.entry(self.current).or_insert_with(|| {
+            let ((calls, inbox), (outbox, results)) = (channel::<(_, Vec<Vec<u8>>)>(), channel());
+            let library = self.library.clone();
+            let thread = thread::spawn(move || {
+                for (symbol, arguments) in inbox {
+                    // The receiver lives as long as the sender of calls.
+                    let _ = outbox.send(library(symbol, &arguments.iter().map(Vec::as_slice).collect::<Vec<_>>()));
+                }
+            });
+            Lane { calls, results, thread }
+        });
+        let result = lane.calls.send((symbol, arguments)).ok().and_then(|()| lane.results.recv().ok());
+        result
+            .ok_or_else(|| format!("the call of {symbol} panicked"))?
+            .ok_or_else(|| format!("the driver lacks {symbol}"))
+    }
+}
+
+impl Drop for Threads {
+    fn drop(&mut self) {
+        for Lane { calls, thread, .. } in std::mem::take(&mut self.lanes).into_values() {
+            drop(calls);
+            // A panic has already failed its step.
+            let _ = thread.join();
+        }
+    }
+}

@@ -1,0 +1,74 @@
+# Arrays, and copies to and from them. The memory types are 1 host and 3 array.
+version: 1
+setups:
+  byte:
+    - byte = CU_AD_FORMAT_UNSIGNED_INT8
+cases:
+  - id: cuda/array/descriptor
+    needs: images
+    for: {format: [1, 3, 9, 16, 32], channels: [1, 4]}
+    steps:
+      - wanted = CUDA_ARRAY_DESCRIPTOR(Width=8, Height=4, Format=format, NumChannels=channels)
+      - a = cuArrayCreate(wanted)
+      - assert cuArrayGetDescriptor(a) == wanted
+      - assert cuArray3DGetDescriptor(a) == CUDA_ARRAY3D_DESCRIPTOR(Width=8, Height=4, Depth=0, Format=format,
+        NumChannels=channels, Flags=0)
+      - cuArrayDestroy(a)
+  - id: cuda/array/refused
+    with: byte
+    needs: images
+    steps:
+      - cuArrayCreate(null) -> invalid_value
+      - cuArrayCreate(CUDA_ARRAY_DESCRIPTOR(Width=8, Height=4, Format=byte, NumChannels=1), array=null) -> invalid_value
+      - cuArrayCreate(CUDA_ARRAY_DESCRIPTOR(Width=0, Height=4, Format=byte, NumChannels=1)) -> invalid_value
+      - cuArrayCreate(CUDA_ARRAY_DESCRIPTOR(Width=8, Height=4, Format=4, NumChannels=1)) -> invalid_value
+      - cuArrayCreate(CUDA_ARRAY_DESCRIPTOR(Width=8, Height=4, Format=byte, NumChannels=3)) -> invalid_value
+      - cuArrayCreate(CUDA_ARRAY_DESCRIPTOR(Width=131073, Height=4, Format=byte, NumChannels=1)) -> invalid_value
+      - cuArrayCreate(CUDA_ARRAY_DESCRIPTOR(Width=8, Height=65537, Format=byte, NumChannels=1)) -> invalid_value
+      - cuArrayCreate(CUDA_ARRAY_DESCRIPTOR(Width=8, Height=4, Format=byte, NumChannels=1))
+  - id: cuda/array/refused-3d
+    with: byte
+    needs: images
+    steps:
+      - cuArray3DCreate(CUDA_ARRAY3D_DESCRIPTOR(Width=4, Height=0, Depth=4, Format=byte, NumChannels=1)) ->
+        invalid_value
+      - cuArray3DCreate(CUDA_ARRAY3D_DESCRIPTOR(Width=4, Height=4, Depth=32769, Format=byte, NumChannels=1)) ->
+        invalid_value
+      - cuArray3DCreate(CUDA_ARRAY3D_DESCRIPTOR(Width=4, Height=4, Depth=4, Format=byte, NumChannels=1))
+  - id: cuda/array/null
+    steps:
+      - cuArrayDestroy(null) -> invalid_handle
+      - cuArray3DGetDescriptor(null) -> invalid_handle
+  - id: cuda/array/round-trip
+    with: byte
+    needs: images
+    steps:
+      - a, h = [cuArrayCreate(CUDA_ARRAY_DESCRIPTOR(Width=8, Height=4, Format=byte, NumChannels=1)), cell(noise(1, 32))]
+      - cuMemcpy2D(CUDA_MEMCPY2D(srcMemoryType=1, srcHost=h, dstMemoryType=3, dstArray=a, WidthInBytes=8, Height=4))
+      - cuMemcpy2D(CUDA_MEMCPY2D(srcMemoryType=3, srcArray=a, srcXInBytes=2, srcY=1, dstMemoryType=1, dstHost=h,
+        WidthInBytes=3, Height=2))
+      - assert peek(h, 6) == cut(noise(1, 32), rect(2, 1, 0, 8, 0), [3, 2, 1])
+  - id: cuda/array/round-trip-3d
+    with: byte
+    needs: images
+    steps:
+      - a, h = [cuArray3DCreate(CUDA_ARRAY3D_DESCRIPTOR(Width=4, Height=4, Depth=4, Format=byte, NumChannels=1)),
+        cell(noise(1, 64))]
+      - cuMemcpy3D(CUDA_MEMCPY3D(srcMemoryType=1, srcHost=h, dstMemoryType=3, dstArray=a, WidthInBytes=4, Height=4,
+        Depth=4))
+      - cuMemcpy3D(CUDA_MEMCPY3D(srcMemoryType=3, srcArray=a, srcY=1, srcZ=2, dstMemoryType=1, dstHost=h,
+        WidthInBytes=2, Height=2, Depth=2))
+      - assert peek(h, 8) == cut(noise(1, 64), rect(0, 1, 2, 4, 16), [2, 2, 2])
+  - id: cuda/array/overrun
+    with: byte
+    needs: images
+    steps:
+      - a, h = [cuArrayCreate(CUDA_ARRAY_DESCRIPTOR(Width=8, Height=4, Format=byte, NumChannels=1)), pages(64)]
+      - cuMemcpy2D(CUDA_MEMCPY2D(srcMemoryType=1, srcHost=h, dstMemoryType=3, dstArray=a, WidthInBytes=8, Height=4,
+        dstXInBytes=1)) -> invalid_value
+      - expect_finding("out-of-bounds")
+      - cuMemcpy2D(CUDA_MEMCPY2D(srcMemoryType=1, srcHost=h, dstMemoryType=3, dstArray=a, WidthInBytes=8, Height=4,
+        dstY=1)) -> invalid_value
+      - expect_finding("out-of-bounds")
+      - cuMemcpy2D(CUDA_MEMCPY2D(srcMemoryType=1, srcHost=h, dstMemoryType=3, dstArray=a, WidthInBytes=8, Height=3,
+        dstY=1))

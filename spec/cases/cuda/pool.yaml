@@ -1,0 +1,111 @@
+# Memory pools and stream-ordered allocation.
+version: 1
+setups:
+  pool:
+    - gpu = CUmemLocation(CU_MEM_LOCATION_TYPE_DEVICE, 0)
+    - pool = cuMemPoolCreate(CUmemPoolProps(allocType=CU_MEM_ALLOCATION_TYPE_PINNED, location=gpu))
+cases:
+  - id: cuda/pool/round-trip
+    steps:
+      - s, h = [cuStreamCreate(1), cuMemAllocHost(8)]
+      - p = cuMemAllocAsync(8, s)
+      - cuMemsetD8Async(p, 3, 8, s)
+      - cuMemcpyDtoHAsync(h, p, 8, s)
+      - cuMemFreeAsync(p, s)
+      - cuMemGetAddressRange(p) -> not_found
+      - cuStreamSynchronize(s)
+      - assert peek(h, 8) == repeat(bytes(3), 8)
+  - id: cuda/pool/freed-from-the-call-on
+    steps:
+      - p = cuMemAllocAsync(64, null)
+      - cuMemFreeAsync(p, null)
+      - cuMemsetD8Async(p, 1, 64, null) -> invalid_value
+      - expect_finding("use-after-free")
+      - cuMemFreeAsync(p, null) -> invalid_value
+      - expect_finding("double-free")
+  - id: cuda/pool/default
+    steps:
+      - pool = cuDeviceGetDefaultMemPool(0)
+      - assert cuDeviceGetMemPool(0) == pool
+      - assert handle(cuPointerGetAttribute(CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE, cuMemAllocAsync(8, null))) == pool
+      - cuMemPoolDestroy(pool) -> invalid_value
+      - cuDeviceGetDefaultMemPool(99) -> invalid_device
+      - cuDeviceGetMemPool(99) -> invalid_value
+      - cuDeviceSetMemPool(99, pool) -> invalid_value
+  - id: cuda/pool/null
+    with: pool
+    steps:
+      - cuMemPoolDestroy(null) -> invalid_value
+      - cuMemPoolTrimTo(null, 0) -> invalid_value
+      - cuMemPoolGetAttribute(null, CU_MEMPOOL_ATTR_USED_MEM_CURRENT) -> invalid_value
+      - cuDeviceSetMemPool(0, null) -> invalid_value
+      - cuMemAllocFromPoolAsync(8, null, null) -> invalid_value
+      - cuMemAllocFromPoolAsync(8, pool, null, address=null) -> invalid_value
+      - assert cuMemAllocFromPoolAsync(0, pool, null) == null
+  - id: cuda/pool/create-refused
+    with: pool
+    steps:
+      - cuMemPoolCreate(CUmemPoolProps(allocType=0, location=gpu)) -> invalid_value
+      - cuMemPoolCreate(CUmemPoolProps(allocType=1, handleTypes=2, location=gpu)) -> invalid_value
+      - cuMemPoolCreate(CUmemPoolProps(allocType=1)) -> invalid_value
+      - cuMemPoolCreate(CUmemPoolProps(allocType=1, location=CUmemLocation(1, 99))) -> invalid_value
+  - id: cuda/pool/of-host-memory
+    steps:
+      - cuMemPoolCreate(CUmemPoolProps(allocType=1, location=CUmemLocation(CU_MEM_LOCATION_TYPE_HOST_NUMA, 99))) -> invalid_value
+      - pool = cuMemPoolCreate(CUmemPoolProps(allocType=1, location=CUmemLocation(CU_MEM_LOCATION_TYPE_HOST)))
+      - cuMemPoolSetAccess(pool, CUmemAccessDesc(CUmemLocation(CU_MEM_LOCATION_TYPE_DEVICE, 0), 3), 1)
+  - id: cuda/pool/by-location
+    steps:
+      - gpu = CUmemLocation(CU_MEM_LOCATION_TYPE_DEVICE, 0)
+      - assert cuMemGetDefaultMemPool(gpu, CU_MEM_ALLOCATION_TYPE_PINNED) == cuDeviceGetDefaultMemPool(0)
+      - assert cuMemGetMemPool(gpu, CU_MEM_ALLOCATION_TYPE_PINNED) == cuDeviceGetMemPool(0)
+      - cuMemGetMemPool(gpu, CU_MEM_ALLOCATION_TYPE_INVALID) -> invalid_value
+  - id: cuda/pool/counts-bytes
+    with: pool
+    steps:
+      - p = cuMemAllocFromPoolAsync(1000, pool, null)
+      - assert cuMemPoolGetAttribute(pool, CU_MEMPOOL_ATTR_USED_MEM_CURRENT) == 1000
+      - assert cuMemPoolGetAttribute(pool, CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT) == 32 MiB
+      - cuMemFreeAsync(p, null)
+      - assert cuMemPoolGetAttribute(pool, CU_MEMPOOL_ATTR_USED_MEM_CURRENT) == 0
+      - assert cuMemPoolGetAttribute(pool, CU_MEMPOOL_ATTR_USED_MEM_HIGH) == 1000
+      - cuStreamSynchronize(null)
+      - assert cuMemPoolGetAttribute(pool, CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT) == 0
+  - id: cuda/pool/size-limit
+    steps:
+      - pool = cuMemPoolCreate(CUmemPoolProps(allocType=1, location=CUmemLocation(1, 0), maxSize=32 MiB))
+      - cuMemAllocFromPoolAsync(64 MiB, pool, null) -> out_of_memory
+      - cuMemAllocFromPoolAsync(5 MiB, pool, null)
+  - id: cuda/pool/attributes
+    with: pool
+    steps:
+      - assert cuMemPoolGetAttribute(pool, CU_MEMPOOL_ATTR_REUSE_ALLOW_OPPORTUNISTIC) == 1
+      - cuMemPoolGetAttribute(pool, 0) -> invalid_value
+      - cuMemPoolSetAttribute(pool, CU_MEMPOOL_ATTR_USED_MEM_CURRENT, cell(0)) -> invalid_value
+      - cuMemPoolSetAttribute(pool, CU_MEMPOOL_ATTR_USED_MEM_HIGH, cell(1)) -> invalid_value
+      - cuMemPoolSetAttribute(pool, CU_MEMPOOL_ATTR_USED_MEM_HIGH, cell(0))
+      - cuMemPoolSetAttribute(pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, cell(1 TiB))
+      - assert cuMemPoolGetAttribute(pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD) == 1 TiB
+      - cuMemPoolTrimTo(pool, 0)
+  - id: cuda/pool/current
+    with: pool
+    steps:
+      - cuDeviceSetMemPool(0, pool)
+      - p = allocate(pooled, 64)
+      - assert handle(cuPointerGetAttribute(CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE, p)) == pool
+      - cuMemPoolDestroy(pool)
+      - assert cuDeviceGetMemPool(0) == cuDeviceGetDefaultMemPool(0)
+      - write(p, noise(1, 64))
+      - assert read(p, 64) == noise(1, 64)
+  - id: cuda/pool/access
+    with: pool
+    steps:
+      - assert cuMemPoolGetAccess(pool, gpu) == CU_MEM_ACCESS_FLAGS_PROT_READWRITE
+      - cuMemPoolGetAccess(pool, CUmemLocation(1, 99)) -> invalid_value
+      - cuMemPoolSetAccess(pool, null, 1) -> invalid_value
+      - cuMemPoolSetAccess(pool, CUmemAccessDesc(gpu, 0), 1) -> invalid_device
+      - cuMemPoolSetAccess(pool, CUmemAccessDesc(gpu, 1), 1) -> not_supported
+      - cuMemPoolSetAccess(pool, CUmemAccessDesc(gpu, 2), 1) -> invalid_value
+      - cuMemPoolSetAccess(pool, CUmemAccessDesc(CUmemLocation(1, 99), 3), 1) -> invalid_device
+      - cuMemPoolSetAccess(pool, CUmemAccessDesc(CUmemLocation(0), 3), 1) -> not_supported
+      - cuMemPoolSetAccess(pool, CUmemAccessDesc(gpu, 3), 1)

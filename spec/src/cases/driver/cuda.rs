@@ -1,0 +1,42 @@
+//! The case language of the CUDA driver API.
+
+use std::sync::LazyLock;
+
+use drygpu_abi::cuda::{CU_STREAM_LEGACY, CU_STREAM_PER_THREAD, declarations};
+
+use super::{Abi, calls, constants};
+use crate::Code;
+use crate::cases::language::{BYTES, INT, Kind, NOTHING, POINTER, Type, signature};
+use crate::cases::{Language, Signature, Value, Words, adapter};
+
+static ABI: LazyLock<Abi> =
+    LazyLock::new(|| Abi::read(&declarations().collect::<Vec<_>>(), &["CUdeviceptr"], "CUDA_ERROR_"));
+
+const MEMORY: &str = "kind of memory";
+const FACTS: &[(&str, Type)] =
+    &[("page_size", INT), ("ctx", Type::of(Kind::Handle(Some("CUcontext")))), ("ptx", POINTER)];
+const SHORTHANDS: [Signature; 3] = [
+    signature("allocate", &[("kind", Type::of(Kind::Word(MEMORY))), ("size", INT)], POINTER),
+    signature("read", &[("pointer", POINTER), ("size", INT)], BYTES),
+    signature("write", &[("pointer", POINTER), ("data", BYTES)], NOTHING),
+];
+
+pub(in crate::cases) static LANGUAGE: LazyLock<Language> = LazyLock::new(|| {
+    let stream = |raw: usize| Value::Handle(Some("CUstream"), raw as u64);
+    let kinds = ["device", "pooled", "managed", "pinned", "registered", "pageable"];
+    let own = kinds.map(|kind| (kind, Value::Word(MEMORY, kind))).into_iter().chain([
+        ("CU_STREAM_LEGACY", stream(CU_STREAM_LEGACY)),
+        ("CU_STREAM_PER_THREAD", stream(CU_STREAM_PER_THREAD)),
+        ("host_function", Value::Word("CUhostFn", "host_function")),
+        ("stream_callback", Value::Word("CUstreamCallback", "stream_callback")),
+    ]);
+    let constants = constants(&ABI, own);
+    Language {
+        api: "cuda",
+        abi: Some(&ABI),
+        prefixes: &["cuda/"],
+        codes: || ABI.errors.iter().map(|(name, _)| *name).chain([Code::Undefined.name()]).collect(),
+        steps: Words { constants, facts: FACTS, calls: calls(&ABI, SHORTHANDS) },
+        needs: Words { constants, ..adapter::LANGUAGE.needs },
+    }
+});

@@ -1,0 +1,76 @@
+//! The case language of a driver API. Its calls, structs and constants are those that the ABI declares.
+
+mod abi;
+pub(super) mod cuda;
+
+pub use abi::{Abi, CType, Function, Layout, Slot};
+
+use super::language::{ANY, BOOL, BYTES, INT, Kind, NOTHING, NULL, POINTER, STR, Type, signature};
+use super::{Signature, Value};
+
+/// What the runner serves for every driver API.
+const BUILT_IN: [Signature; 14] = [
+    signature("pages", &[("size", INT)], POINTER),
+    signature("huge_pages", &[("size", INT)], POINTER),
+    signature("read_only_pages", &[("data", BYTES)], POINTER),
+    signature("cell", &[("value", ANY)], POINTER),
+    signature("unmap", &[("pointer", POINTER), ("size", INT)], NOTHING),
+    signature("remap", &[("pointer", POINTER), ("size", INT)], NOTHING),
+    signature("peek", &[("pointer", POINTER), ("size", INT)], BYTES),
+    signature("poke", &[("pointer", POINTER), ("data", BYTES)], NOTHING),
+    signature("on_thread", &[("n", INT)], NOTHING),
+    signature("task", &[("milliseconds", INT)], POINTER),
+    signature("release", &[("task", POINTER)], NOTHING),
+    signature("done", &[("task", POINTER)], BOOL),
+    signature("outputs", &[], ANY.list()),
+    signature("wrote", &[], BOOL),
+];
+
+/// The calls of `abi`, a constructor for each of its structs, the built-in calls and `shorthands`.
+fn calls(abi: &Abi, shorthands: impl IntoIterator<Item = Signature>) -> &'static [Signature] {
+    let functions = abi.functions.iter().map(|function| {
+        let (outputs, inputs): (Vec<_>, Vec<_>) = function.slots.iter().partition(|slot| slot.output);
+        let results: Vec<_> =
+            outputs.iter().map(|slot| if slot.ty == CType::Char { STR } else { type_of(&slot.ty) }).collect();
+        let gives = match results[..] {
+            [] => NOTHING,
+            [only] => only,
+            _ => results.into_iter().reduce(Type::join).unwrap_or(ANY).list(),
+        };
+        let params = inputs.iter().map(|slot| (slot.name, type_of(&slot.ty)));
+        let params = params.chain(outputs.iter().map(|slot| (slot.name, NULL))).collect::<Vec<_>>().leak();
+        Signature { name: function.name, params, required: inputs.len(), gives, foreign: true }
+    });
+    let constructors = abi.structs.iter().map(|&layout| {
+        let params = fields(layout);
+        Signature { name: layout.name, params, required: 0, gives: Type::of(Kind::Record(params)), foreign: false }
+    });
+    functions.chain(constructors).chain(BUILT_IN).chain(shorthands).collect::<Vec<_>>().leak()
+}
+
+/// The constants of `abi`. One of `own` takes the place of one with its name.
+fn constants(abi: &Abi, own: impl IntoIterator<Item = (&'static str, Value)>) -> &'static [(&'static str, Value)] {
+    let declared = abi.constants.iter().map(|&(name, value)| (name, Value::Int(value)));
+    own.into_iter().chain(declared).collect::<Vec<_>>().leak()
+}
+
+fn fields(layout: &Layout) -> &'static [(&'static str, Type)] {
+    layout.fields.iter().map(|(name, _, ty)| (*name, type_of(ty))).collect::<Vec<_>>().leak()
+}
+
+fn type_of(ty: &CType) -> Type {
+    match ty {
+        CType::Int { .. } | CType::Float | CType::Untyped | CType::Char => INT,
+        CType::Address => POINTER,
+        CType::Handle(name) => Type::of(Kind::Handle(Some(name))),
+        CType::Callback(name) => Type::of(Kind::Word(name)),
+        CType::Bytes(_) => BYTES,
+        CType::Struct(layout) => Type::of(Kind::Record(fields(layout))),
+        CType::Opaque => NULL,
+        CType::Pointer(target) => match **target {
+            CType::Char => STR,
+            CType::Struct(_) | CType::Opaque => type_of(target),
+            _ => type_of(target).list(),
+        },
+    }
+}
