@@ -59,6 +59,8 @@ pub(crate) trait Backend: Sized + 'static {
 
     /// Whether any stream of a context can run a gapless copy to or from any device's memory.
     const FOREIGN_COPIES: bool;
+    /// Whether a device can copy from an array of another one that it is connected to.
+    const FOREIGN_ARRAYS: bool = true;
 
     fn platform(&self) -> &Platform;
     fn driver_calls(&self) -> u64;

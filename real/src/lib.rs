@@ -13,3 +13,4 @@ mod runtime;
 mod tests;
 
 pub mod cuda;
+pub mod level_zero;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use drygpu_spec::{Connection, QueueFlags, Result};
 
 use super::{Engine, LaneId, Staging};
-use crate::backend::{Backend, DeviceIndex, Place};
+use crate::backend::{Backend, DeviceIndex, Place, Residence};
 use crate::geometry::{Layout, Region, volume};
 
 /// One end of a copy, and the one device whose memory it is.
@@ -33,9 +33,22 @@ impl<B: Backend> Engine<B> {
     pub(crate) fn copy(&mut self, lane: LaneId, dst: Side<B>, src: Side<B>, region: Region) -> Result<()> {
         match src.device.zip(dst.device).map(|(from, to)| self.connection(from, to)) {
             None | Some(Connection::Unified) => self.copy_once(lane, dst, src, region),
-            Some(Connection::Migratable) => self.copy_once(lane, dst, src, region).map(|()| self.direct_transfers += 1),
+            Some(Connection::Migratable) => {
+                self.copy_direct(lane, dst, src, region).map(|()| self.direct_transfers += 1)
+            }
             Some(Connection::None) => self.copy_staged(lane, dst, src, region).map(|()| self.staged_transfers += 1),
         }
+    }
+
+    /// Over the link. An array that only its own device can read is first laid out in that device's memory.
+    fn copy_direct(&mut self, lane: LaneId, dst: Side<B>, src: Side<B>, region: Region) -> Result<()> {
+        let private = matches!(src.place, Place::Array(..)) && !B::FOREIGN_ARRAYS;
+        let Some(owner) = src.device.filter(|_| private) else { return self.copy_once(lane, dst, src, region) };
+        let block = self.lanes[&lane].native.allocate(&self.backend, Residence::Device(owner), volume(region), 0)?;
+        let flat = block.side(Layout::packed(0, region));
+        let outcome = self.copy_once(lane, flat, src, region).and_then(|()| self.copy_once(lane, dst, flat, region));
+        self.hold(lane, Arc::new(block));
+        outcome
     }
 
     pub(super) fn copy_staged(&mut self, lane: LaneId, dst: Side<B>, src: Side<B>, region: Region) -> Result<()> {

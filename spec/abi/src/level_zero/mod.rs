@@ -30,6 +30,8 @@ pub mod extensions {
     pub const DEVICE_IP_VERSION: &str = "ZE_extension_device_ip_version";
     pub const IMAGE_COPY: &str = "ZE_extension_image_copy";
     pub const MEMORY_FREE_POLICIES: &str = "ZE_extension_memory_free_policies";
+    /// Only drygpu's simulated driver lists this one, so that a report can tell it from hardware.
+    pub const SIMULATED: &str = "ZE_drygpu_simulated";
     pub const SYSTEM_MEMORY_MAPPING: &str = "ZE_extension_external_memmap_sysmem";
 }
 

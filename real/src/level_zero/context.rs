@@ -1,0 +1,62 @@
+//! Owns a Level Zero context, with the events and kernels that live as long as it does.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use drygpu_abi::level_zero::*;
+use drygpu_spec::Result;
+
+use super::driver::{Api, call, status, tagged};
+use super::event::Events;
+use super::kernels::Programs;
+
+pub(super) struct Context {
+    pub(super) api: Arc<Api>,
+    pub(super) raw: ze_context_handle_t,
+    /// The default context is the driver's, and is never destroyed.
+    owned: bool,
+    events: Mutex<Events>,
+    programs: Mutex<Programs>,
+}
+
+impl Context {
+    pub(super) fn borrowed(api: &Arc<Api>, raw: ze_context_handle_t) -> Arc<Self> {
+        Self::over(api, raw, false)
+    }
+
+    pub(super) fn create(
+        api: &Arc<Api>,
+        driver: ze_driver_handle_t,
+        devices: &mut [ze_device_handle_t],
+    ) -> Result<Arc<Self>> {
+        let (desc, mut raw) = (tagged!(ze_context_desc_t, ZE_STRUCTURE_TYPE_CONTEXT_DESC), Default::default());
+        let count = devices.len() as u32;
+        // SAFETY: the devices are the driver's, and the pointers are valid.
+        unsafe { call!(api, context.zeContextCreateEx(driver, &desc, count, devices.as_mut_ptr(), &mut raw)) }?;
+        Ok(Self::over(api, raw, true))
+    }
+
+    fn over(api: &Arc<Api>, raw: ze_context_handle_t, owned: bool) -> Arc<Self> {
+        Arc::new(Self { api: api.clone(), raw, owned, events: Mutex::default(), programs: Mutex::default() })
+    }
+
+    pub(super) fn events(&self) -> MutexGuard<'_, Events> {
+        self.events.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn programs(&self) -> MutexGuard<'_, Programs> {
+        self.programs.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        // SAFETY: each list, event and allocation shares ownership of its context, so none is left.
+        unsafe {
+            self.programs().destroy(&self.api);
+            self.events().destroy(&self.api);
+            if self.owned {
+                status!(self.api, context.zeContextDestroy(self.raw));
+            }
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! The adapter over the Level Zero core API.
+
+mod backend;
+mod context;
+mod copy;
+mod driver;
+mod event;
+mod kernels;
+mod list;
+mod memory;
+mod spirv;
+mod topology;
+
+use std::fmt;
+
+use drygpu_spec::Result;
+
+pub use driver::Driver;
+
+use crate::runtime::{Runtime, forward_adapter};
+
+/// The portable contract on the GPUs of one Level Zero driver.
+///
+/// Dropping the adapter waits for its commands and releases everything that it made. The driver's
+/// default context stays.
+///
+/// ```
+/// use drygpu_real::level_zero::{Driver, LevelZeroAdapter};
+/// use drygpu_spec::Adapter;
+///
+/// match Driver::load() {
+///     Ok(driver) => println!("{:?}", LevelZeroAdapter::new(driver)?.devices()?),
+///     Err(missing) => println!("no GPU: {missing}"),
+/// }
+/// # Ok::<(), drygpu_spec::Error>(())
+/// ```
+pub struct LevelZeroAdapter(Runtime<backend::LevelZero>);
+
+impl LevelZeroAdapter {
+    /// Asks the driver about its devices and its default context.
+    pub fn new(driver: Driver) -> Result<Self> {
+        Ok(Self(Runtime::new(backend::LevelZero::new(&driver)?)))
+    }
+}
+
+impl fmt::Debug for LevelZeroAdapter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("LevelZeroAdapter").finish_non_exhaustive()
+    }
+}
+
+forward_adapter!(LevelZeroAdapter);
+
+const _: () = {
+    const fn can_change_threads<T: Send>() {}
+    can_change_threads::<LevelZeroAdapter>();
+};
