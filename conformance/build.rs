@@ -33,7 +33,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         let names: Vec<_> = lines.filter_map(|line| line.split_whitespace().next()).collect();
         fs::write(out.join(format!("{binary}.rs")), format!("export!({});", names.join(", ")))?;
 
-        let mut script = format!("{{\nglobal:\n{build};\n");
+        let mut script = format!("{{\nglobal:\n{build};\ndrygpu_simulated;\n");
         names.iter().try_for_each(|name| writeln!(script, "{name};"))?;
         let path = out.join(format!("{binary}.map"));
         fs::write(&path, script + "local: *;\n};\n")?;

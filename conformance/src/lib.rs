@@ -37,7 +37,7 @@ pub use exec::inside;
 pub use drygpu_mock::{
     ErrorPath, Fault, Finding, Gpu, Launch, Link, MockAdapter, Schedule, Sweep, Topology, TopologyBuilder, sweep,
 };
-pub use drygpu_real::cuda;
+pub use drygpu_real::{cuda, level_zero};
 pub use drygpu_spec::{
     Adapter, Arg, Buffer, Code, Connection, Context, ContextFlags, ContextInfo, Device, DeviceInfo, Diagnostic, Error,
     Event, FindingKind, HostPages, Image, ImageFormat, ImageShape, Layer, MapFlags, MemoryFlags, MemoryInfo,

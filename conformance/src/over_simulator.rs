@@ -1,22 +1,22 @@
-//! Runs the real CUDA adapter over the simulated driver, with a new one of each for every case.
+//! Runs a real adapter over its simulated driver, with a new one of each for every case.
 
 use std::sync::Arc;
 
 use drygpu_mock::driver::Settings;
 use drygpu_mock::{Finding, Topology};
-use drygpu_mock_cuda::Simulator;
-use drygpu_real::cuda::Driver;
 use drygpu_spec::cases::Case;
 use drygpu_spec::rules::Rules;
 use drygpu_spec::{Adapter, Code, Error, Layer, Result};
 
 use crate::bench::Bench;
-use crate::cli::{Devices, cuda_adapter};
+use crate::cli::Devices;
+use crate::driver::Dialect;
 use crate::failure::{Failure, Phase};
 use crate::{CaseReport, Status};
 
 /// A simulated machine as the real adapter presents it.
 pub(crate) struct OverSimulator {
+    pub(crate) dialect: &'static Dialect,
     pub(crate) topology: Topology,
     /// The simulated driver's. With none, the built-in ones.
     pub(crate) rules: Option<Arc<Rules>>,
@@ -25,14 +25,12 @@ pub(crate) struct OverSimulator {
 
 impl OverSimulator {
     /// Gives what `work` gives, and the driver's findings once the adapter has gone.
-    #[allow(unsafe_code)]
     fn with_adapter<T>(&self, work: impl FnOnce(&mut dyn Adapter) -> T) -> Result<(T, Vec<Finding>)> {
         let settings = Settings { rules: self.rules.clone(), ..Settings::new(&self.topology) };
-        let simulator = Simulator::new(settings).map_err(|cause| Error::new(Code::InvalidValue, Layer::Mock, cause))?;
+        let simulator =
+            (self.dialect.simulate)(settings).map_err(|cause| Error::new(Code::InvalidValue, Layer::Mock, cause))?;
         let _binding = simulator.bind();
-        // SAFETY: the simulated driver is a CUDA driver, and the adapter stays on the bound thread.
-        let driver = unsafe { Driver::from_lookup(drygpu_mock_cuda::lookup) }?;
-        let value = work(&mut cuda_adapter(driver, self.devices)?);
+        let value = work(&mut *(self.dialect.adapter)(self.devices)?);
         Ok((value, simulator.finish()))
     }
 

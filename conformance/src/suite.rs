@@ -71,6 +71,12 @@ impl Suite {
         Ok(self)
     }
 
+    /// Keeps the portable contract's cases, and those of one driver API.
+    pub(crate) fn without_other_drivers(mut self, api: &str) -> Self {
+        self.cases.retain(|case| [API, api].contains(&case.language.api));
+        self
+    }
+
     /// The ids of the cases, in the order in which they run.
     pub fn ids(&self) -> impl Iterator<Item = &str> {
         self.cases.iter().map(|case| case.id.as_str())
@@ -104,18 +110,26 @@ impl Suite {
     ///
     /// A machine with one GPU is presented as three logical devices.
     pub fn run_on_simulated_cuda(&self, machine: &Topology) -> drygpu_spec::Result<Report> {
-        self.run_over_simulator(machine, Devices::Several)
+        self.run_over_simulator(&cuda::DIALECT, machine, Devices::Several)
     }
 
-    pub(crate) fn run_over_simulator(&self, machine: &Topology, devices: Devices) -> drygpu_spec::Result<Report> {
-        let rules = self.rules.get(cuda::DIALECT.api).cloned();
-        let adapter = OverSimulator { topology: machine.clone(), rules, devices };
+    pub(crate) fn run_over_simulator(
+        &self,
+        dialect: &'static Dialect,
+        machine: &Topology,
+        devices: Devices,
+    ) -> drygpu_spec::Result<Report> {
+        let rules = self.rules.get(dialect.api).cloned();
+        let adapter = OverSimulator { dialect, topology: machine.clone(), rules, devices };
         let (bench, direct) = (adapter.bench()?, [Simulation::new(machine.clone(), self.rules.clone())?]);
         let mut report = bench.blank_report(RanOn::Simulated);
-        let cases = simulation::run_all(&self.cases, |case| match Dialect::of(case) {
-            Some(_) => simulation::run_one(case, &direct),
-            None => adapter.run(&bench, case),
-        });
+        let cases =
+            simulation::run_all(&self.clone().without_other_drivers(dialect.api).cases, |case| {
+                match Dialect::of(case) {
+                    Some(_) => simulation::run_one(case, &direct),
+                    None => adapter.run(&bench, case),
+                }
+            });
         cases.into_iter().for_each(|case| report.push(case));
         Ok(report)
     }

@@ -74,11 +74,11 @@ fn bad_input_exits_2() {
         ("check --spec spec", "has no cases"),
         ("check --spec nowhere", "is not a spec"),
         ("check --machine h1000", "h1000"),
-        ("check --adapter level-zero", "no Level Zero"),
+        ("check cuda/ --adapter level-zero", "not for --adapter level-zero"),
         ("check --adapter ur", "Unified Runtime"),
         ("check --adapter metal", "invalid value"),
         ("check --adapter cuda --machine 2xintel", "2xintel"),
-        ("check --logical-devices 2", "for a real adapter"),
+        ("check --logical-devices 2", "is for --adapter cuda"),
         ("check --timeout 0", "above zero"),
         ("check --report nowhere/r.json", "cannot write nowhere/r.json"),
         ("check --report spec", "cannot write spec"),
@@ -94,6 +94,10 @@ fn no_gpu_exits_3_and_writes_nothing() {
     for args in ["check --adapter cuda --report r.json", "devices", "devices --capture m.yaml"] {
         let (status, out, err) = drygpu(&folder, args);
         assert!(status == 3 && out.is_empty() && err.to_lowercase().contains("cuda"), "{args}: {status} {err}");
+    }
+    for args in ["check --adapter level-zero --report r.json", "devices", "devices --adapter level-zero"] {
+        let (status, out, err) = drygpu(&folder, args);
+        assert!(status == 3 && out.is_empty() && err.contains("Level Zero"), "{args}: {status} {err}");
     }
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 0);
 }

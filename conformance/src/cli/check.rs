@@ -10,8 +10,9 @@ use clap::ValueEnum;
 use drygpu_mock::Topology;
 use drygpu_spec::cases::Case;
 
+use super::hardware::open_level_zero;
 use super::{Devices, Exit, Opener, Output, bad_input};
-use crate::driver::{Dialect, cuda};
+use crate::driver::Dialect;
 use crate::worker::{self, Supervisor};
 use crate::{CaseReport, RanOn, Report, Status, Suite, atomic_file};
 
@@ -19,15 +20,13 @@ pub(super) const EXAMPLES: &str = "Examples:
   drygpu check                                   every case, on every built-in machine
   drygpu check peer/ --machine 4xislands         some cases, on one machine
   drygpu check --adapter cuda --machine 8xh100   the real adapter, over the simulated driver
-  drygpu check --adapter cuda --report gpu.json  every case, on this computer's GPUs";
+  drygpu check --adapter cuda --report gpu.json  every case, on this computer's NVIDIA GPUs
+  drygpu check --adapter level-zero              every case, on its Intel GPUs";
 
 #[derive(clap::Args)]
 pub(super) struct Options {
     /// Run only the cases whose id starts with this
     filter: Option<String>,
-    /// What to run the cases on
-    #[arg(long, default_value = "mock")]
-    adapter: AdapterName,
     /// A built-in machine or a machine file [default: the mock has every built-in one, a real adapter the GPUs]
     #[arg(long, value_name = "NAME|FILE")]
     machine: Option<String>,
@@ -47,6 +46,9 @@ pub(super) struct Options {
 /// What a worker must know.
 #[derive(clap::Args)]
 struct WorkerOptions {
+    /// What to run the cases on
+    #[arg(long, default_value = "mock")]
+    adapter: AdapterName,
     /// A folder with rules/ and cases/, in place of the built-in spec
     #[arg(long, value_name = "DIR")]
     spec: Option<PathBuf>,
@@ -78,10 +80,20 @@ pub(super) struct WorkerCommand {
 enum AdapterName {
     Mock,
     Cuda,
-    #[value(hide = true)]
     LevelZero,
     #[value(hide = true)]
     Ur,
+}
+
+impl AdapterName {
+    /// Its name on the command line, which is also that of its driver's API.
+    fn name(self) -> String {
+        self.to_possible_value().expect("no variant is skipped").get_name().into()
+    }
+
+    fn dialect(self) -> Option<&'static Dialect> {
+        Dialect::named(&self.name())
+    }
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
@@ -94,18 +106,25 @@ fn load(spec: Option<&Path>) -> Result<Suite, Exit> {
 }
 
 pub(super) fn run(options: &Options, output: &mut Output) -> Result<(), Exit> {
-    match options.adapter {
-        AdapterName::LevelZero | AdapterName::Ur => {
-            return Err(bad_input("this release has no Level Zero or Unified Runtime adapter; use `mock` or `cuda`"));
+    let adapter = options.worker.adapter;
+    match adapter {
+        AdapterName::Ur => return Err(bad_input("this release has no Unified Runtime adapter")),
+        _ if adapter != AdapterName::Cuda && options.worker.logical_devices.is_some() => {
+            return Err(bad_input("--logical-devices is for --adapter cuda; simulate more devices with --machine"));
         }
-        AdapterName::Mock if options.worker.logical_devices.is_some() => {
-            return Err(bad_input("--logical-devices is for a real adapter; the mock takes --machine"));
-        }
-        AdapterName::Mock | AdapterName::Cuda => {}
+        _ => {}
     }
-    let suite = load(options.worker.spec.as_deref())?.filter(options.filter.as_deref().unwrap_or_default())?;
+    let filter = options.filter.as_deref().unwrap_or_default();
+    let mut suite = load(options.worker.spec.as_deref())?.filter(filter)?;
+    if adapter != AdapterName::Mock {
+        suite = suite.without_other_drivers(&adapter.name());
+        if suite.cases.is_empty() {
+            let name = adapter.name();
+            return Err(bad_input(format!("the cases that start with `{filter}` are not for --adapter {name}")));
+        }
+    }
     options.report.as_deref().map(atomic_file::probe).transpose()?;
-    let run = if options.adapter == AdapterName::Mock || options.machine.is_some() { on_simulation } else { on_driver };
+    let run = if adapter == AdapterName::Mock || options.machine.is_some() { on_simulation } else { on_driver };
     let report = run(options, &suite, output)?;
     options.report.as_ref().map(|path| report.write(path)).transpose()?;
     output.print(footer(&report))?;
@@ -114,10 +133,8 @@ pub(super) fn run(options: &Options, output: &mut Output) -> Result<(), Exit> {
 
 fn on_simulation(options: &Options, suite: &Suite, output: &mut Output) -> Result<Report, Exit> {
     let machine = options.machine.as_deref().map(Topology::open).transpose()?;
-    let report = match &machine {
-        Some(machine) if options.adapter == AdapterName::Cuda => {
-            suite.run_over_simulator(machine, options.worker.devices())
-        }
+    let report = match (&machine, options.worker.adapter.dialect()) {
+        (Some(machine), Some(dialect)) => suite.run_over_simulator(dialect, machine, options.worker.devices()),
         _ => suite.run_on_mock(machine.as_slice()),
     };
     let report = report.map_err(|error| bad_input(error.message))?;
@@ -128,8 +145,7 @@ fn on_simulation(options: &Options, suite: &Suite, output: &mut Output) -> Resul
 
 fn on_driver(options: &Options, suite: &Suite, output: &mut Output) -> Result<Report, Exit> {
     let (portable, own): (Vec<_>, Vec<_>) = suite.cases.iter().partition(|case| Dialect::of(case).is_none());
-    let spec = options.worker.spec.as_deref();
-    let launcher = || worker_command(spec, options.worker.logical_devices);
+    let launcher = || worker_command(&options.worker, options.worker.logical_devices);
     let (supervisor, greeting) = Supervisor::start(&launcher, options.timeout).map_err(Exit::NoDevice)?;
     let mut report = greeting.report;
     output.print(header(&report))?;
@@ -139,13 +155,13 @@ fn on_driver(options: &Options, suite: &Suite, output: &mut Output) -> Result<Re
     }
 
     // The driver's own cases see the GPUs as they are.
-    let physical = || worker_command(spec, Some(1));
+    let physical = || worker_command(&options.worker, Some(1));
     let (_, greeting) = Supervisor::start(&physical, options.timeout).map_err(Exit::NoDevice)?;
     let folder = tempfile::tempdir().map_err(|error| bad_input(format!("cannot make a temporary folder: {error}")))?;
     let machine = folder.path().join("captured.yaml");
     atomic_file::write(&machine, &greeting.machine)?;
     let launcher = || {
-        let mut command = worker_command(spec, None)?;
+        let mut command = worker_command(&options.worker, None)?;
         command.arg("--driver-of").arg(&machine);
         Ok(command)
     };
@@ -154,10 +170,10 @@ fn on_driver(options: &Options, suite: &Suite, output: &mut Output) -> Result<Re
     Ok(report)
 }
 
-fn worker_command(spec: Option<&Path>, logical_devices: Option<u8>) -> io::Result<Command> {
+fn worker_command(options: &WorkerOptions, logical_devices: Option<u8>) -> io::Result<Command> {
     let mut command = Command::new(env::current_exe()?);
-    command.arg("worker");
-    if let Some(spec) = spec {
+    command.args(["worker", "--adapter", &options.adapter.name()]);
+    if let Some(spec) = &options.spec {
         let mut argument = std::ffi::OsString::from("--spec=");
         argument.push(spec);
         command.arg(argument);
@@ -187,8 +203,9 @@ fn supervise(
 
 pub(super) fn work(command: &WorkerCommand, open: Opener) -> Result<(), Exit> {
     let suite = load(command.options.spec.as_deref())?;
-    let served = match &command.driver_of {
-        Some(machine) => worker::serve_driver(&suite, &cuda::DIALECT, Topology::open(machine)?),
+    let open = if command.options.adapter == AdapterName::LevelZero { open_level_zero } else { open };
+    let served = match command.driver_of.as_ref().zip(command.options.adapter.dialect()) {
+        Some((machine, dialect)) => worker::serve_driver(&suite, dialect, Topology::open(machine)?),
         None => worker::serve_adapter(&suite, open(command.options.devices())),
     };
     // An error here means that the supervisor has gone, and nobody is left to tell.

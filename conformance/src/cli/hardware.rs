@@ -1,6 +1,7 @@
-//! Opens the real adapter.
+//! Opens the real adapters.
 
 use drygpu_real::cuda::{CudaAdapter, Driver, Options};
+use drygpu_real::level_zero::{self, LevelZeroAdapter};
 use drygpu_spec::{Adapter, Result};
 
 use crate::RanOn;
@@ -24,8 +25,16 @@ pub type Opener = fn(Devices) -> Result<(Box<dyn Adapter>, RanOn)>;
 
 /// Opens the CUDA adapter over the installed driver.
 pub fn open_hardware(devices: Devices) -> Result<(Box<dyn Adapter>, RanOn)> {
-    let ran_on = if crate::exec::is_inside() { RanOn::Simulated } else { RanOn::Hardware };
-    Ok((Box::new(cuda_adapter(Driver::load()?, devices)?), ran_on))
+    let driver = Driver::load()?;
+    let ran_on = if driver.is_simulated() || crate::exec::is_inside() { RanOn::Simulated } else { RanOn::Hardware };
+    Ok((Box::new(cuda_adapter(driver, devices)?), ran_on))
+}
+
+/// Opens the Level Zero adapter over the installed loader.
+pub(super) fn open_level_zero(_: Devices) -> Result<(Box<dyn Adapter>, RanOn)> {
+    let driver = level_zero::Driver::load()?;
+    let ran_on = if driver.is_simulated() { RanOn::Simulated } else { RanOn::Hardware };
+    Ok((Box::new(LevelZeroAdapter::new(driver)?), ran_on))
 }
 
 pub(crate) fn cuda_adapter(driver: Driver, devices: Devices) -> Result<CudaAdapter> {

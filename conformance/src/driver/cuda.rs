@@ -13,6 +13,7 @@ use drygpu_spec::cases::{Arguments, Bytes, Value};
 use super::ledger::Lifetime;
 use super::rig::Bound;
 use super::{Dialect, DriverTarget, Facts, Library, Stop, tasks};
+use crate::cli::cuda_adapter;
 use crate::target::Target;
 
 pub(crate) static DIALECT: Dialect = Dialect {
@@ -24,6 +25,10 @@ pub(crate) static DIALECT: Dialect = Dialect {
             LazyLock::new(|| library(unsafe { Functions::from_lookup(drygpu_mock_cuda::lookup) }));
         Ok(Box::new(Bound(Simulator::new(settings)?, FUNCTIONS.clone())))
     },
+    adapter: |devices| {
+        // SAFETY: the simulated driver is a CUDA driver, and the adapter stays on the bound thread.
+        Ok(Box::new(cuda_adapter(unsafe { Driver::from_lookup(drygpu_mock_cuda::lookup) }?, devices)?))
+    },
     load: || Driver::load_functions().map(library).map_err(|error| error.message),
     start,
     settle,
@@ -34,18 +39,24 @@ pub(crate) static DIALECT: Dialect = Dialect {
     },
     takes_memory: |call| ["cuCtxDestroy", "cuDevicePrimaryCtxRelease", "cuDevicePrimaryCtxReset"].contains(&call),
     lifetimes: &[
-        Lifetime { on_host: true, ..object(&["cuMemAllocHost", "cuMemHostAlloc"], &["cuMemFreeHost", "cuMemFree"]) },
-        Lifetime { on_host: true, ..object(&["cuMemAllocManaged"], &["cuMemFree", "cuMemFreeAsync", "cuMemFreeHost"]) },
-        object(
+        Lifetime {
+            host_size: Some(0),
+            ..Lifetime::new(&["cuMemAllocHost", "cuMemHostAlloc"], &["cuMemFreeHost", "cuMemFree"])
+        },
+        Lifetime {
+            host_size: Some(0),
+            ..Lifetime::new(&["cuMemAllocManaged"], &["cuMemFree", "cuMemFreeAsync", "cuMemFreeHost"])
+        },
+        Lifetime::new(
             &["cuMemAlloc", "cuMemAllocPitch", "cuMemAllocAsync", "cuMemAllocFromPoolAsync"],
             &["cuMemFree", "cuMemFreeAsync"],
         ),
-        object(&["cuMemHostRegister"], &["cuMemHostUnregister"]),
-        object(&["cuMemPoolCreate"], &["cuMemPoolDestroy"]),
-        object(&["cuArrayCreate", "cuArray3DCreate"], &["cuArrayDestroy"]),
-        object(&["cuStreamCreate", "cuStreamCreateWithPriority"], &["cuStreamDestroy"]),
-        object(&["cuEventCreate"], &["cuEventDestroy"]),
-        object(&["cuModuleLoadData", "cuModuleLoadDataEx"], &["cuModuleUnload"]),
+        Lifetime::new(&["cuMemHostRegister"], &["cuMemHostUnregister"]),
+        Lifetime::new(&["cuMemPoolCreate"], &["cuMemPoolDestroy"]),
+        Lifetime::new(&["cuArrayCreate", "cuArray3DCreate"], &["cuArrayDestroy"]),
+        Lifetime::new(&["cuStreamCreate", "cuStreamCreateWithPriority"], &["cuStreamDestroy"]),
+        Lifetime::new(&["cuEventCreate"], &["cuEventDestroy"]),
+        Lifetime::new(&["cuModuleLoadData", "cuModuleLoadDataEx"], &["cuModuleUnload"]),
     ],
     callbacks: |name| match name {
         "CUhostFn" => Some(host_function as *const () as u64),
@@ -54,14 +65,10 @@ pub(crate) static DIALECT: Dialect = Dialect {
     },
 };
 
-const fn object(made_by: &'static [&'static str], ended_by: &'static [&'static str]) -> Lifetime {
-    Lifetime { made_by, ended_by, on_host: false }
-}
-
 fn library(functions: Functions) -> Library {
     // SAFETY: arguments have the declared types. A case vouches for their values, and one that the
     // simulated driver finds undefined never reaches another.
-    Arc::new(move |symbol, arguments| unsafe { functions.call(symbol, arguments) })
+    Arc::new(move |symbol, arguments| unsafe { functions.call(symbol, arguments) }.map(u64::from))
 }
 
 extern "C" fn host_function(task: *mut c_void) {

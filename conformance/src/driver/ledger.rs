@@ -8,14 +8,23 @@ pub(super) struct Lifetime {
     pub(super) made_by: &'static [&'static str],
     /// Calls that end the object in their first argument. The runner uses the first.
     pub(super) ended_by: &'static [&'static str],
-    /// Whether it is memory that the host can use, of the size in the first argument.
-    pub(super) on_host: bool,
+    /// Whether those calls take it last instead, and first what its maker took first.
+    pub(super) within: bool,
+    /// For memory that the host can use, which of its maker's arguments is the size.
+    pub(super) host_size: Option<usize>,
+}
+
+impl Lifetime {
+    pub(super) const fn new(made_by: &'static [&'static str], ended_by: &'static [&'static str]) -> Self {
+        Self { made_by, ended_by, within: false, host_size: None }
+    }
 }
 
 struct Object {
     lifetime: &'static Lifetime,
     value: Value,
-    size: u64,
+    owner: Option<Value>,
+    host_size: Option<u64>,
 }
 
 /// The live objects of one case, oldest first.
@@ -33,25 +42,37 @@ fn raw(value: &Value) -> u64 {
 impl Ledger {
     /// Notes a call that succeeded.
     pub(super) fn note(&mut self, lifetimes: &'static [Lifetime], call: &str, inputs: &[Value], outputs: &[Value]) {
-        let first = inputs.first().map_or(0, raw);
-        self.0.retain(|object| !(object.lifetime.ended_by.contains(&call) && raw(&object.value) == first));
+        self.0.retain(|object| {
+            let named = if object.lifetime.within { inputs.last() } else { inputs.first() };
+            !(object.lifetime.ended_by.contains(&call) && named.map(raw) == Some(raw(&object.value)))
+        });
         if let Some(lifetime) = lifetimes.iter().find(|lifetime| lifetime.made_by.contains(&call))
             && let Some(value) = outputs.first().or(inputs.first()).filter(|value| raw(value) != 0)
         {
-            self.0.push(Object { lifetime, value: value.clone(), size: first });
+            let owner = lifetime.within.then(|| inputs[0].clone());
+            let host_size = lifetime.host_size.map(|index| raw(&inputs[index]));
+            self.0.push(Object { lifetime, value: value.clone(), owner, host_size });
         }
     }
 
     /// Whether the range lies in memory that the driver gave to the host.
     pub(super) fn is_on_host(&self, address: u64, size: usize) -> bool {
-        self.0.iter().filter(|object| object.lifetime.on_host).any(|object| {
+        self.0.iter().any(|object| {
             let end = address.checked_sub(raw(&object.value)).and_then(|offset| offset.checked_add(size as u64));
-            end.is_some_and(|end| end <= object.size)
+            end.zip(object.host_size).is_some_and(|(end, size)| end <= size)
         })
     }
 
-    /// The newest object, and the call that ends it.
-    pub(super) fn pop(&mut self) -> Option<(&'static str, Value)> {
-        self.0.pop().map(|object| (object.lifetime.ended_by[0], object.value))
+    /// The live objects of the kind that `call` makes.
+    pub(super) fn made_by(&self, call: &str) -> Vec<Value> {
+        let objects = self.0.iter().filter(|object| object.lifetime.made_by.contains(&call));
+        objects.map(|object| object.value.clone()).collect()
+    }
+
+    /// The call that ends the newest object, and its arguments.
+    pub(super) fn pop(&mut self) -> Option<(&'static str, Vec<Value>)> {
+        self.0
+            .pop()
+            .map(|object| (object.lifetime.ended_by[0], object.owner.into_iter().chain([object.value]).collect()))
     }
 }

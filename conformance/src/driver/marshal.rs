@@ -1,7 +1,7 @@
 //! Turns a case's values into the bytes of C arguments, and outputs back into values.
 
 use drygpu_spec::Ptr;
-use drygpu_spec::cases::driver::{CType, Function};
+use drygpu_spec::cases::driver::{CType, Function, Layout};
 use drygpu_spec::cases::{Bytes, FromValue, Value};
 
 /// What an output holds beforehand, so that one that is not written does not pass for zero.
@@ -20,19 +20,25 @@ pub(super) struct Frame {
     pointees: Vec<Vec<u64>>,
     /// Each output's type, and its place in `pointees` unless it is null.
     outputs: Vec<(&'static CType, Option<usize>)>,
+    /// The items that the output after a count has room for.
+    room: usize,
     callbacks: Callbacks,
 }
 
 impl Frame {
     /// `values` has the inputs, then for each output [`Value::Null`], or else nothing to have it filled.
     pub(super) fn new(function: &'static Function, values: &[Value], callbacks: Callbacks) -> Result<Self, String> {
-        let mut frame = Self { arguments: Vec::new(), pointees: Vec::new(), outputs: Vec::new(), callbacks };
+        let mut frame = Self { arguments: Vec::new(), pointees: Vec::new(), outputs: Vec::new(), room: 0, callbacks };
         let (inputs, outputs) = values.split_at(function.slots.iter().filter(|slot| !slot.output).count());
         let (mut inputs, mut outputs) = (inputs.iter(), outputs.iter());
         for slot in &function.slots {
             let value = if slot.output { outputs.next() } else { inputs.next() };
             let value = value.unwrap_or(&Value::Nothing);
-            let bytes = if slot.output { frame.output(&slot.ty, value) } else { frame.encode(&slot.ty, value) };
+            let bytes = match &slot.ty {
+                CType::Count => frame.count(value),
+                ty if slot.output => frame.output(ty, value),
+                ty => frame.encode(ty, value),
+            };
             frame.arguments.push(bytes.map_err(|cause| format!("`{}` of `{}`: {cause}", slot.name, function.name))?);
         }
         Ok(frame)
@@ -46,10 +52,20 @@ impl Frame {
         address.to_le_bytes().into()
     }
 
+    fn count(&mut self, value: &Value) -> Result<Vec<u8>, String> {
+        let given = !matches!(value, Value::Null);
+        self.room = if given { usize::from_value(value.clone())? } else { 0 };
+        if self.room > ROOM {
+            return Err(format!("there is room for {ROOM} items at most"));
+        }
+        self.outputs.push((&CType::Count, given.then_some(self.pointees.len())));
+        Ok(if given { self.keep(self.room.to_le_bytes().into()) } else { vec![0; 8] })
+    }
+
     fn output(&mut self, ty: &'static CType, value: &Value) -> Result<Vec<u8>, String> {
         let (place, address) = match value {
             Value::Null => (None, vec![0; 8]),
-            Value::Nothing => (Some(self.pointees.len()), self.keep(vec![UNWRITTEN; ROOM - 1])),
+            Value::Nothing => (Some(self.pointees.len()), self.keep(blank(ty, self.room))),
             _ => return Err("an output is either left out or `null`".into()),
         };
         self.outputs.push((ty, place));
@@ -58,7 +74,7 @@ impl Frame {
 
     fn encode(&mut self, ty: &CType, value: &Value) -> Result<Vec<u8>, String> {
         Ok(match (ty, value) {
-            (_, Value::Null) => vec![0; ty.size()],
+            (_, Value::Null | Value::Nothing) => vec![0; ty.size()],
             (&CType::Int { size, signed }, &Value::Int(n)) => {
                 let (low, bits) = (if signed { -1 << (size * 8 - 1) } else { 0 }, size * 8);
                 if !(low..low + (1 << bits)).contains(&n) {
@@ -83,6 +99,9 @@ impl Frame {
                     let part = if name == field { self.encode(ty, value) } else { Err("it is missing".into()) };
                     bytes[*offset..][..ty.size()].copy_from_slice(&part.map_err(|cause| format!("`{name}`: {cause}"))?);
                 }
+                if let Some(tag) = layout.tag.filter(|_| matches!(given[0].1, Value::Null | Value::Nothing)) {
+                    bytes[..4].copy_from_slice(&tag.to_le_bytes());
+                }
                 bytes
             }
             (CType::Pointer(target), Value::Str(text)) if **target == CType::Char => self.keep(text.clone().into()),
@@ -104,13 +123,44 @@ impl Frame {
 
     /// What each output holds, or null where it was passed as null.
     pub(super) fn results(&self) -> Vec<Value> {
-        self.outputs.iter().map(|&(ty, place)| place.map_or(Value::Null, |at| decode(ty, &self.written(at)))).collect()
+        let mut count = 0;
+        let mut result = |ty: &CType, place: usize| match ty {
+            CType::Count => {
+                count = self.pointees[place][0] as usize;
+                count.into()
+            }
+            CType::Items(item) => {
+                let bytes: Vec<_> = self.pointees[place].iter().flat_map(|word| word.to_le_bytes()).collect();
+                Value::List(bytes.chunks(item.size()).take(count.min(self.room)).map(|at| decode(item, at)).collect())
+            }
+            _ => decode(ty, &self.written(place)),
+        };
+        self.outputs.iter().map(|&(ty, place)| place.map_or(Value::Null, |place| result(ty, place))).collect()
     }
 
     /// Whether the call changed any output.
     pub(super) fn wrote(&self) -> bool {
-        self.outputs.iter().filter_map(|&(_, place)| place).any(|place| width(&self.written(place)) > 0)
+        let changed = |ty, place| blank(ty, self.room).iter().zip(self.written(place)).any(|(old, new)| *old != new);
+        self.outputs.iter().any(|&(ty, place)| *ty != CType::Count && place.is_some_and(|place| changed(ty, place)))
     }
+}
+
+/// An output before the call. A struct that says its type does so, and has no next one.
+fn blank(ty: &CType, items: usize) -> Vec<u8> {
+    let mut bytes = vec![UNWRITTEN; ROOM - 1];
+    match ty {
+        CType::Items(item) => return blank(item, 0)[..item.size()].repeat(items),
+        CType::Struct(Layout { tag: Some(tag), .. }) => bytes[..16].copy_from_slice(&u128::from(*tag).to_le_bytes()),
+        _ => {}
+    }
+    bytes
+}
+
+/// The bytes of a struct that holds no list, text or callback.
+pub(super) fn flat(layout: &'static Layout, value: &Value) -> Result<Vec<u8>, String> {
+    let mut frame =
+        Frame { arguments: Vec::new(), pointees: Vec::new(), outputs: Vec::new(), room: 0, callbacks: |_| None };
+    frame.encode(&CType::Struct(layout), value)
 }
 
 /// How many bytes there are up to the last one that was written.
@@ -138,7 +188,7 @@ fn decode(ty: &CType, bytes: &[u8]) -> Value {
             layout.fields.iter().map(|(name, offset, ty)| (*name, decode(ty, &bytes[*offset..]))).collect(),
         ),
         CType::Pointer(target) if **target == CType::Char && width(&bytes[..8]) > 0 => static_text(unsigned(8)),
-        CType::Pointer(_) | CType::Opaque => Value::Null,
+        CType::Pointer(_) | CType::Opaque | CType::Count | CType::Items(_) => Value::Null,
     }
 }
 

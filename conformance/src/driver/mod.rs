@@ -13,12 +13,13 @@ use std::time::Duration;
 use drygpu_mock::Finding;
 use drygpu_mock::driver::Settings;
 use drygpu_mock::topology::Vendor;
-use drygpu_spec::cases::driver::Abi;
+use drygpu_spec::cases::driver::{Abi, CType};
 use drygpu_spec::cases::{Arguments, Bytes, Case, SUCCESS, Value};
 use drygpu_spec::rules::Then;
-use drygpu_spec::{Code, HostPages, Ptr};
+use drygpu_spec::{Adapter, Code, HostPages, Ptr};
 
 use crate::Answerer;
+use crate::cli::Devices;
 use crate::target::{Answer, Citation, Target};
 use ledger::{Ledger, Lifetime};
 use marshal::{Callbacks, Frame};
@@ -38,7 +39,9 @@ pub(crate) struct Dialect {
     pub(crate) api: &'static str,
     vendor: Vendor,
     /// Makes a simulated driver.
-    simulate: fn(Settings) -> Result<Box<dyn Simulated>, String>,
+    pub(crate) simulate: fn(Settings) -> Result<Box<dyn Simulated>, String>,
+    /// Opens the real adapter over the simulated driver that this thread is bound to.
+    pub(crate) adapter: fn(Devices) -> drygpu_spec::Result<Box<dyn Adapter>>,
     /// Loads the vendor's driver, and does not start it.
     load: fn() -> Result<Library, String>,
     /// Brings a driver to the state that a case starts in. It is told whether the case is bare.
@@ -58,7 +61,11 @@ pub(crate) struct Dialect {
 impl Dialect {
     /// The dialect that `case` is written in, unless it is a case of the portable contract.
     pub(crate) fn of(case: &Case) -> Option<&'static Self> {
-        [&cuda::DIALECT].into_iter().find(|dialect| dialect.api == case.language.api)
+        Self::named(case.language.api)
+    }
+
+    pub(crate) fn named(api: &str) -> Option<&'static Self> {
+        [&cuda::DIALECT].into_iter().find(|dialect| dialect.api == api)
     }
 }
 
@@ -141,8 +148,10 @@ impl<'a> DriverTarget<'a> {
         let result = self.threads.call(function.symbol, frame.arguments.clone())?;
         self.calls += 1;
         let mut outputs = self.last.insert(frame).results();
-        if result != 0 {
-            return Err(Stop::Refused(function.name, result));
+        if let Some(CType::Handle(kind)) = function.returns {
+            return Ok(Value::Handle(Some(kind), result));
+        } else if result != 0 {
+            return Err(Stop::Refused(function.name, result as u32));
         }
         self.ledger.note(self.dialect.lifetimes, name, values, &outputs);
         self.changed |= (self.dialect.lasts)(name);
@@ -236,8 +245,8 @@ impl Target for DriverTarget<'_> {
             return Ok(());
         }
         (self.dialect.settle)(self).map_err(|stop| self.explain(stop))?;
-        while let Some((call, object)) = self.ledger.pop() {
-            self.invoke(call, &[object]).map_err(|stop| self.explain(stop))?;
+        while let Some((call, arguments)) = self.ledger.pop() {
+            self.invoke(call, &arguments).map_err(|stop| self.explain(stop))?;
         }
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! Runs a driver API's cases on a new simulated driver, and on the vendor's once that has vetted them.
 
+use std::any::Any;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -23,6 +24,8 @@ use crate::{CaseReport, RanOn, Report};
 pub(crate) trait Simulated {
     /// Its functions, for any thread.
     fn library(&self) -> Library;
+    /// Sends this thread's calls to it until the result is dropped.
+    fn bind(&self) -> Box<dyn Any>;
     fn last_rule(&self) -> Option<Rule>;
     fn rules_matched(&self) -> Vec<String>;
     fn take_findings(&self) -> Vec<Finding>;
@@ -39,6 +42,10 @@ impl<D: Driver> Simulated for Bound<D> {
             let _binding = simulator.bind();
             library(symbol, arguments)
         })
+    }
+
+    fn bind(&self) -> Box<dyn Any> {
+        Box::new(self.0.bind())
     }
 
     fn last_rule(&self) -> Option<Rule> {

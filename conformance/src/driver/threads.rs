@@ -6,11 +6,11 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread::{self, JoinHandle};
 
 /// Calls a driver's function by its symbol, with the bytes of each argument. `None` if it is missing.
-pub(crate) type Library = Arc<dyn Fn(&str, &[&[u8]]) -> Option<u32> + Send + Sync>;
+pub(crate) type Library = Arc<dyn Fn(&str, &[&[u8]]) -> Option<u64> + Send + Sync>;
 
 struct Lane {
     calls: Sender<(&'static str, Vec<Vec<u8>>)>,
-    results: Receiver<Option<u32>>,
+    results: Receiver<Option<u64>>,
     thread: JoinHandle<()>,
 }
 
@@ -27,7 +27,7 @@ impl Threads {
         Self { library, lanes: BTreeMap::new(), current: 0 }
     }
 
-    pub(super) fn call(&mut self, symbol: &'static str, arguments: Vec<Vec<u8>>) -> Result<u32, String> {
+    pub(super) fn call(&mut self, symbol: &'static str, arguments: Vec<Vec<u8>>) -> Result<u64, String> {
         let lane = self.lanes.entry(self.current).or_insert_with(|| {
             let ((calls, inbox), (outbox, results)) = (channel::<(_, Vec<Vec<u8>>)>(), channel());
             let library = self.library.clone();

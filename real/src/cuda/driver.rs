@@ -39,18 +39,25 @@ pub(super) use {call, status};
 pub struct Driver {
     functions: Functions,
     devices: usize,
+    simulated: bool,
 }
 
 impl Driver {
     /// Loads `libcuda.so.1`, which then stays loaded. The error is [`Code::Uninitialized`], and
     /// says whether the library, a symbol or a device is missing.
     pub fn load() -> Result<Self> {
-        Self::start(Self::load_functions()?)
+        // SAFETY: the library is a CUDA driver.
+        unsafe { Self::from_lookup(Self::open()?) }
     }
 
     /// The functions of `libcuda.so.1`, none of which has been called.
     #[doc(hidden)]
     pub fn load_functions() -> Result<Functions> {
+        // SAFETY: the library is a CUDA driver.
+        Ok(unsafe { Functions::from_lookup(Self::open()?) })
+    }
+
+    fn open() -> Result<impl Fn(&CStr) -> *const c_void> {
         // SAFETY: this name is the CUDA driver's, whose initialisers are sound to run.
         let library = unsafe { libloading::Library::new(LIBRARY) }.map_err(|error| {
             let cause = std::error::Error::source(&error).unwrap_or(&error);
@@ -58,11 +65,9 @@ impl Driver {
         })?;
         // The driver starts threads of its own, so it can never be unloaded.
         let library = std::mem::ManuallyDrop::new(library);
-        // SAFETY: the library is a CUDA driver, and a symbol is read only as an address.
-        Ok(unsafe {
-            Functions::from_lookup(|name| {
-                library.get::<*const c_void>(name.to_bytes_with_nul()).map_or(ptr::null(), |symbol| *symbol)
-            })
+        // SAFETY: a symbol is read only as an address.
+        Ok(move |name: &CStr| unsafe {
+            library.get::<*const c_void>(name.to_bytes_with_nul()).map_or(ptr::null(), |symbol| *symbol)
         })
     }
 
@@ -74,10 +79,7 @@ impl Driver {
     /// and stay callable from any thread while this value or an adapter made from it exists.
     pub unsafe fn from_lookup(lookup: impl Fn(&CStr) -> *const c_void) -> Result<Self> {
         // SAFETY: the caller vouches for the addresses.
-        Self::start(unsafe { Functions::from_lookup(lookup) })
-    }
-
-    fn start(functions: Functions) -> Result<Self> {
+        let functions = unsafe { Functions::from_lookup(&lookup) };
         let missing = missing_symbols(&functions);
         require!(missing.is_empty(), Uninitialized, "the CUDA driver lacks these symbols: {}", missing.join(", "));
         let (api, mut count) = (Api::over(functions), 0);
@@ -88,12 +90,17 @@ impl Driver {
             Error::new(Code::Uninitialized, Layer::Driver, format!("no usable CUDA device: {}", error.message))
         })?;
         require!(count > 0, Uninitialized, "the CUDA driver has no device");
-        Ok(Self { functions, devices: count as usize })
+        Ok(Self { functions, devices: count as usize, simulated: !lookup(c"drygpu_simulated").is_null() })
     }
 
     /// How many GPUs the driver has.
     pub fn device_count(&self) -> usize {
         self.devices
+    }
+
+    /// Whether the library is the simulated one of `drygpu exec`, however it was loaded.
+    pub fn is_simulated(&self) -> bool {
+        self.simulated
     }
 
     pub(super) fn api(&self) -> Api {

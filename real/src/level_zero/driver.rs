@@ -57,6 +57,11 @@ impl Driver {
     /// Loads `libze_loader.so.1`, which then stays loaded, and takes its first driver that has a GPU.
     /// The error is [`Code::Uninitialized`], and says whether the loader, a symbol or a device is missing.
     pub fn load() -> Result<Self> {
+        Self::start(Self::load_functions()?)
+    }
+
+    /// Loads the loader as [`load`](Self::load) does, and calls none of its functions.
+    pub fn load_functions() -> Result<Functions> {
         // SAFETY: this name is the Level Zero loader's, whose initialisers are sound to run.
         let library = unsafe { libloading::Library::new(LIBRARY) }.map_err(|error| {
             let cause = std::error::Error::source(&error).unwrap_or(&error);
@@ -65,11 +70,11 @@ impl Driver {
         // Drivers start threads of their own, so it can never be unloaded.
         let library = std::mem::ManuallyDrop::new(library);
         // SAFETY: the library is the loader, and a symbol is read only as an address.
-        unsafe {
-            Self::from_lookup(|name| {
+        Ok(unsafe {
+            Functions::from_lookup(|name| {
                 library.get::<*const c_void>(name.to_bytes_with_nul()).map_or(ptr::null(), |symbol| *symbol)
             })
-        }
+        })
     }
 
     /// Takes the functions from `lookup`, which gives a symbol's address or null.
@@ -80,7 +85,10 @@ impl Driver {
     /// and stay callable from any thread while this value or an adapter made from it exists.
     pub unsafe fn from_lookup(lookup: impl Fn(&CStr) -> *const c_void) -> Result<Self> {
         // SAFETY: the caller vouches for the addresses.
-        let functions = unsafe { Functions::from_lookup(lookup) };
+        Self::start(unsafe { Functions::from_lookup(lookup) })
+    }
+
+    fn start(functions: Functions) -> Result<Self> {
         let missing = missing_symbols(&functions);
         require!(
             missing.is_empty(),
@@ -127,11 +135,6 @@ impl Driver {
     /// Whether this is drygpu's simulated driver, however it was loaded.
     pub fn is_simulated(&self) -> bool {
         self.has_extension(extensions::SIMULATED)
-    }
-
-    /// The functions that were found.
-    pub fn functions(&self) -> &Functions {
-        &self.functions
     }
 
     pub(super) fn has_extension(&self, name: &str) -> bool {

@@ -126,7 +126,12 @@ fn literal(text: &CStr) -> Vec<Word> {
     text.to_bytes_with_nul().chunks(4).map(word).collect()
 }
 
-pub(super) fn module() -> Vec<Word> {
+/// The SPIR-V module with the built-in kernels `drygpu_iota`, `drygpu_add` and `drygpu_copy`.
+///
+/// ```
+/// assert_eq!(drygpu_real::level_zero::spirv()[0], 0x0723_0203);
+/// ```
+pub fn module() -> Vec<Word> {
     let mut code = Assembler::default();
     for capability in [Capability::Addresses, Capability::Kernel, Capability::Int64] {
         code.emit(Op::Capability, &[capability as Word]);

@@ -27,6 +27,7 @@ impl Language {
         match api {
             "adapter" => Some(&super::adapter::LANGUAGE),
             "cuda" => Some(&super::driver::cuda::LANGUAGE),
+            "level-zero" => Some(&super::driver::level_zero::LANGUAGE),
             _ => None,
         }
     }

@@ -88,3 +88,7 @@ global_asm!(".globl drygpu_entry; drygpu_entry: bl {}", sym drygpu::inside::intr
 #[unsafe(link_section = ".interp")]
 static LOADER: [u8; 28] =
     if cfg!(target_arch = "x86_64") { *b"/lib64/ld-linux-x86-64.so.2\0" } else { *b"/lib/ld-linux-aarch64.so.1\0\0" };
+
+/// Lets a program tell this library from the vendor's, however it was loaded.
+#[unsafe(export_name = "drygpu_simulated")]
+static SIMULATED: u8 = 1;

@@ -34,6 +34,10 @@ pub enum CType {
     Opaque,
     /// A pointer to one or more values.
     Pointer(Box<CType>),
+    /// A pointer to the room that the next parameter has, where the function puts the number of items.
+    Count,
+    /// The output that follows a [`Count`](Self::Count).
+    Items(Box<CType>),
 }
 
 impl CType {
@@ -45,7 +49,13 @@ impl CType {
             Self::Float => 4,
             Self::Char => 1,
             Self::Opaque => 0,
-            Self::Untyped | Self::Address | Self::Handle(_) | Self::Callback(_) | Self::Pointer(_) => 8,
+            Self::Untyped
+            | Self::Address
+            | Self::Handle(_)
+            | Self::Callback(_)
+            | Self::Pointer(_)
+            | Self::Count
+            | Self::Items(_) => 8,
         }
     }
 }
@@ -59,6 +69,8 @@ pub struct Layout {
     pub size: usize,
     /// Each field's name, offset and type.
     pub fields: Vec<(&'static str, usize, CType)>,
+    /// What its first field holds, for a struct that starts with its type and a pointer to the next one.
+    pub tag: Option<u32>,
 }
 
 /// A parameter of a [`Function`].
@@ -81,6 +93,8 @@ pub struct Function {
     pub symbol: &'static str,
     /// Its parameters, in the order of C.
     pub slots: Vec<Slot>,
+    /// The handle that it returns in place of a result.
+    pub returns: Option<CType>,
 }
 
 /// What one API declares.
@@ -93,8 +107,12 @@ pub struct Abi {
 }
 
 impl Abi {
-    /// `addresses` are the integer types that hold an address. A constant that starts with `error` names one.
-    pub(super) fn read(declarations: &[&'static Declaration], addresses: &[&str], error: &str) -> Self {
+    /// `addresses` are the integer types that hold an address. `error` gives the code of a constant that is one.
+    pub(super) fn read(
+        declarations: &[&'static Declaration],
+        addresses: &[&str],
+        error: fn(&str) -> Option<&str>,
+    ) -> Self {
         let mut types = Types { declarations, addresses, structs: HashMap::new() };
         let mut abi = Self { functions: Vec::new(), structs: Vec::new(), constants: Vec::new(), errors: Vec::new() };
         let symbols = declarations.iter().filter_map(|declaration| match **declaration {
@@ -107,22 +125,30 @@ impl Abi {
                 Declaration::Type { name, kind: TypeKind::Struct, size, .. } => {
                     abi.structs.push(types.layout(name, size));
                 }
-                Declaration::Constant { name, value } => match name.strip_prefix(error) {
+                Declaration::Constant { name, value } => match error(name) {
                     Some(code) => abi.errors.push((code.to_lowercase().leak(), value as u32)),
                     None => abi.constants.push((name, value)),
                 },
-                Declaration::Function { name: symbol, params, .. } => {
+                Declaration::Function { name: symbol, params, returns } => {
                     let base = base_name(symbol);
                     let oldest = !symbols.iter().any(|&(other, older)| other == base && older < symbol);
+                    let mut counted = false;
                     let slots = params.iter().map(|param| {
+                        if (param.name, param.ty) == ("count", "*mut u32") {
+                            counted = true;
+                            return Slot { name: param.name, ty: CType::Count, output: false };
+                        }
                         let ty = match param.ty.strip_prefix("*mut ").filter(|_| param.is_output()) {
                             Some("c_void") => CType::Untyped,
                             target => types.resolve(target.unwrap_or(param.ty)),
                         };
+                        let ty = if std::mem::take(&mut counted) { CType::Items(ty.into()) } else { ty };
                         Slot { name: param.name, ty, output: param.is_output() }
                     });
+                    let slots = slots.collect();
+                    let returns = Some(types.resolve(returns)).filter(|ty| matches!(ty, CType::Handle(_)));
                     let name = if oldest { base } else { symbol };
-                    abi.functions.push(Function { name, symbol, slots: slots.collect() });
+                    abi.functions.push(Function { name, symbol, slots, returns });
                 }
                 _ => {}
             }
@@ -159,7 +185,11 @@ struct Types<'a> {
 impl Types<'_> {
     fn resolve(&mut self, spelling: &'static str) -> CType {
         if let Some(target) = spelling.strip_prefix("*mut ").or(spelling.strip_prefix("*const ")) {
-            return if target == "c_void" { CType::Address } else { CType::Pointer(self.resolve(target).into()) };
+            return if ["c_void", "u8"].contains(&target) {
+                CType::Address
+            } else {
+                CType::Pointer(self.resolve(target).into())
+            };
         }
         if let Some((element, count)) = spelling.strip_prefix('[').and_then(|array| array.split_once(';')) {
             let count: usize = count.trim_matches([' ', ']']).parse().expect("an array's length is a number");
@@ -170,10 +200,10 @@ impl Types<'_> {
             _ if self.addresses.contains(&spelling) => CType::Address,
             "c_char" => CType::Char,
             "f32" => CType::Float,
-            "c_uchar" => int(1, false),
+            "c_uchar" | "u8" => int(1, false),
             "c_ushort" => int(2, false),
             "c_int" => int(4, true),
-            "c_uint" => int(4, false),
+            "c_uint" | "u32" => int(4, false),
             "usize" | "u64" | "c_ulonglong" => int(8, false),
             _ => self.declared(spelling),
         }
@@ -208,6 +238,12 @@ impl Types<'_> {
                 fields.push((field.trim_start_matches("r#"), offset, self.resolve(ty)));
             }
         }
-        self.structs.entry(name).or_insert(Box::leak(Box::new(Layout { name, size, fields })))
+        let tagged = name.strip_prefix("ze_").and_then(|name| name.strip_suffix("_t"));
+        let wanted = tagged.map(|name| format!("ZE_STRUCTURE_TYPE_{}", name.to_uppercase()));
+        let tag = self.declarations.iter().find_map(|declaration| match **declaration {
+            Declaration::Constant { name, value } if Some(name) == wanted.as_deref() => Some(value as u32),
+            _ => None,
+        });
+        self.structs.entry(name).or_insert(Box::leak(Box::new(Layout { name, size, fields, tag })))
     }
 }

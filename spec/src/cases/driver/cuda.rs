@@ -9,8 +9,9 @@ use crate::Code;
 use crate::cases::language::{BYTES, INT, Kind, NOTHING, POINTER, Type, signature};
 use crate::cases::{Language, Signature, Value, Words, adapter};
 
-static ABI: LazyLock<Abi> =
-    LazyLock::new(|| Abi::read(&declarations().collect::<Vec<_>>(), &["CUdeviceptr"], "CUDA_ERROR_"));
+static ABI: LazyLock<Abi> = LazyLock::new(|| {
+    Abi::read(&declarations().collect::<Vec<_>>(), &["CUdeviceptr"], |name| name.strip_prefix("CUDA_ERROR_"))
+});
 
 const MEMORY: &str = "kind of memory";
 const FACTS: &[(&str, Type)] =

@@ -2,6 +2,7 @@
 
 mod abi;
 pub(super) mod cuda;
+pub(super) mod level_zero;
 
 pub use abi::{Abi, CType, Function, Layout, Slot};
 
@@ -30,16 +31,19 @@ const BUILT_IN: [Signature; 14] = [
 fn calls(abi: &Abi, shorthands: impl IntoIterator<Item = Signature>) -> &'static [Signature] {
     let functions = abi.functions.iter().map(|function| {
         let (outputs, inputs): (Vec<_>, Vec<_>) = function.slots.iter().partition(|slot| slot.output);
-        let results: Vec<_> =
-            outputs.iter().map(|slot| if slot.ty == CType::Char { STR } else { type_of(&slot.ty) }).collect();
+        let results = function.slots.iter().filter(|slot| slot.output || slot.ty == CType::Count);
+        let results = results.map(|slot| if slot.ty == CType::Char { STR } else { type_of(&slot.ty) });
+        let results: Vec<_> = results.chain(function.returns.as_ref().map(type_of)).collect();
         let gives = match results[..] {
             [] => NOTHING,
             [only] => only,
             _ => results.into_iter().reduce(Type::join).unwrap_or(ANY).list(),
         };
+        let events = matches!(inputs[..], [.., signal, _, waits] if (signal.name, waits.name) == ("signal", "waits"));
+        let required = inputs.len() - if events { 3 } else { 0 };
         let params = inputs.iter().map(|slot| (slot.name, type_of(&slot.ty)));
         let params = params.chain(outputs.iter().map(|slot| (slot.name, NULL))).collect::<Vec<_>>().leak();
-        Signature { name: function.name, params, required: inputs.len(), gives, foreign: true }
+        Signature { name: function.name, params, required, gives, foreign: true }
     });
     let constructors = abi.structs.iter().map(|&layout| {
         let params = fields(layout);
@@ -60,7 +64,8 @@ fn fields(layout: &Layout) -> &'static [(&'static str, Type)] {
 
 fn type_of(ty: &CType) -> Type {
     match ty {
-        CType::Int { .. } | CType::Float | CType::Untyped | CType::Char => INT,
+        CType::Int { .. } | CType::Float | CType::Untyped | CType::Char | CType::Count => INT,
+        CType::Items(item) => type_of(item).list(),
         CType::Address => POINTER,
         CType::Handle(name) => Type::of(Kind::Handle(Some(name))),
         CType::Callback(name) => Type::of(Kind::Word(name)),
