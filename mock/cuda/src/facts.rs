@@ -68,6 +68,7 @@ impl Facts for Cuda {
     fn current(&self) -> u64 {
         self.threads.current()
     }
+    #[inline]
     fn health(&self, context: u64) -> u64 {
         let Some(state) = self.contexts.get(context) else {
             return if self.contexts.is_released(context) { health::DESTROYED } else { health::UNKNOWN };
@@ -96,6 +97,7 @@ impl Facts for Cuda {
         devices.filter(|&device| device != self.device_of(peer)).collect::<std::collections::BTreeSet<_>>().len() as u64
     }
 
+    #[inline]
     fn stream_context(&self, stream: u64) -> u64 {
         if stream <= PER_THREAD {
             self.threads.current()
@@ -103,6 +105,7 @@ impl Facts for Cuda {
             self.streams.get(stream).map_or(0, |stream| stream.context)
         }
     }
+    #[inline]
     fn event_context(&self, event: u64) -> u64 {
         self.events.get(event).map_or(0, |event| event.context)
     }
@@ -137,6 +140,7 @@ impl Facts for Cuda {
         self.device(device).map_or(0, |device| device.pool)
     }
 
+    #[inline]
     fn kind(&self, ptr: u64) -> u64 {
         match self.machine.memory.at(ptr) {
             Some(block) => kind_of(block),
@@ -146,12 +150,15 @@ impl Facts for Cuda {
             None => memory::PAGEABLE,
         }
     }
+    #[inline]
     fn base(&self, ptr: u64) -> u64 {
         self.of_block(ptr, |block| block.base)
     }
+    #[inline]
     fn room(&self, ptr: u64) -> u64 {
         self.of_block(ptr, |block| block.end() - ptr)
     }
+    #[inline]
     fn read_only(&self, ptr: u64) -> bool {
         self.of_block(ptr, |block| block.kind == Kind::Registered && block.flags & register_flags::READ_ONLY != 0)
     }

@@ -1,13 +1,13 @@
 //! All that the CUDA driver adds to the machine, and how a call's outcome becomes a `CUresult`.
 
 use std::cell::Cell;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use drygpu_mock::driver::{Driver, Route, Settings, Shared};
 use drygpu_mock::judge::{Cause, Face, Outcome, Stop};
 use drygpu_mock::machine::{Description, Failure, Handles, Machine};
 use drygpu_mock::topology::Vendor;
-use drygpu_spec::rules::{FactArgs, Rules};
+use drygpu_spec::rules::{Args, FactArgs, Rules};
 
 use crate::callbacks::Callbacks;
 use crate::context::{Context, Threads};
@@ -43,8 +43,7 @@ impl Driver for Cuda {
     const BROKEN: u32 = errors::UNKNOWN as u32;
 
     fn new(settings: &Settings) -> Result<Self, String> {
-        static BUILTIN: LazyLock<Arc<Rules>> = LazyLock::new(|| Arc::new(Rules::from_compiled(spec::COMPILED)));
-        let rules = Arc::clone(settings.rules.as_ref().unwrap_or_else(|| &BUILTIN));
+        let rules = Arc::clone(settings.rules.as_ref().unwrap_or_else(|| &spec::BUILTIN));
         if rules.vocabulary.api != "cuda" {
             return Err(format!("the CUDA driver cannot use the rules of `{}`", rules.vocabulary.api));
         }
@@ -173,6 +172,11 @@ impl Face for Cuda {
     #[inline]
     fn fact(&self, fact: u16, args: FactArgs) -> u64 {
         self.answer(fact, args)
+    }
+
+    #[inline]
+    fn first_match(&self, call: usize, args: Args<'_>) -> Option<usize> {
+        spec::first_match(self, &self.rules, call, args)
     }
 
     fn describe(&self, kind: &str, handle: u64) -> Description {

@@ -18,9 +18,9 @@ mod spec {
 }
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use drygpu_spec::rules::{FactArgs, Rules};
+use drygpu_spec::rules::{Args, FactArgs, Rules};
 use drygpu_spec::{Code, Error, Layer, Statistics};
 
 use self::spec::Facts;
@@ -49,10 +49,9 @@ pub(crate) struct State {
 
 impl State {
     pub(crate) fn new(topology: &Topology) -> Self {
-        static BUILTIN: LazyLock<Arc<Rules>> = LazyLock::new(|| Arc::new(Rules::from_compiled(spec::COMPILED)));
         Self {
             machine: Machine::new(topology),
-            rules: Arc::clone(&BUILTIN),
+            rules: Arc::clone(&spec::BUILTIN),
             kernels: BTreeMap::new(),
             statistics: Statistics::default(),
             natives: Handles::new("native context", 2),
@@ -165,6 +164,11 @@ impl Face for State {
     #[inline]
     fn fact(&self, fact: u16, args: FactArgs) -> u64 {
         self.answer(fact, args)
+    }
+
+    #[inline]
+    fn first_match(&self, call: usize, args: Args<'_>) -> Option<usize> {
+        spec::first_match(self, &self.rules, call, args)
     }
 
     fn describe(&self, _kind: &str, handle: u64) -> Description {

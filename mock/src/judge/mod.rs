@@ -28,6 +28,11 @@ pub trait Face: Sized {
     /// A fact of the API's vocabulary, by its index.
     fn fact(&self, fact: u16, args: FactArgs) -> u64;
 
+    /// The first of a call's rules that matches. The bindings have a faster way for the built-in rules.
+    fn first_match(&self, call: usize, args: Args<'_>) -> Option<usize> {
+        self.rules().calls[call].first_match(args, &|fact, args| self.fact(fact, args))
+    }
+
     /// The name and history of a handle that was passed as a `kind` of the vocabulary.
     fn describe(&self, kind: &str, handle: u64) -> Description;
 
@@ -63,10 +68,9 @@ fn decide(face: &mut impl Face, index: usize, name: &'static str, args: Args<'_>
             machine.lose_due_devices(index);
         }
     }
-    let matched = face.rules().calls[index].first_match(args, &|fact, args| face.fact(fact, args));
+    let matched = face.first_match(index, args);
     if !part && face.machine().journal.is_tracing() {
-        let line = render::call(face, &face.rules().calls[index], args);
-        face.machine_mut().journal.line(&line);
+        trace(face, index, args);
     }
     let verdict = matched.map_or(Ok(None), |rule| apply(face, index, rule, args));
     if part || verdict.is_err() {
@@ -77,6 +81,7 @@ fn decide(face: &mut impl Face, index: usize, name: &'static str, args: Args<'_>
     if faults.is_idle() { verdict } else { strike(face, index).unwrap_or(verdict) }
 }
 
+#[inline(never)]
 fn apply(face: &mut impl Face, index: usize, at: usize, args: Args<'_>) -> Verdict {
     face.machine_mut().journal.matched((index, at));
     let rule = &face.rules().calls[index].rules[at];
@@ -112,6 +117,12 @@ fn apply(face: &mut impl Face, index: usize, at: usize, args: Args<'_>) -> Verdi
         journal.report(finding);
     }
     cause.map_or(verdict, |cause| Err(Stop::Refused(Box::new(Refusal { cause, message, advice }))))
+}
+
+#[inline(never)]
+fn trace(face: &mut impl Face, index: usize, args: Args<'_>) {
+    let line = render::call(face, &face.rules().calls[index], args);
+    face.machine_mut().journal.line(&line);
 }
 
 #[cold]

@@ -99,7 +99,7 @@ impl Binary {
     /// Applies the operator to two integers, where a truth value is 0 or 1.
     ///
     /// Nothing wraps or panics: results saturate far beyond 64 bits, `x / 0` is 0 and `x % 0` is `x`.
-    #[inline]
+    #[inline(always)]
     pub fn apply(self, a: i128, b: i128) -> i128 {
         match self {
             Self::Or => (a != 0 || b != 0).into(),
@@ -119,6 +119,7 @@ impl Binary {
             Self::Mul => a.saturating_mul(b),
             Self::Div => a.checked_div(b).unwrap_or(0),
             Self::Rem if b == 0 => a,
+            Self::Rem if a >= 0 && b > 0 && b & (b - 1) == 0 => a & (b - 1),
             Self::Rem => a.wrapping_rem(b),
         }
     }

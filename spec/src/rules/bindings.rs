@@ -1,7 +1,7 @@
 //! Generates the Rust side of an API from its YAML, in a build script.
 //!
 //! The output has a function for each call, a `Facts` trait with a method for each fact, the
-//! constants, and the compiled rules. So the compiler checks that the mock and the spec agree,
+//! constants, and the rules both as data and as code. So the compiler checks that the mock and the spec agree,
 //! and no process parses the built-in rules.
 
 use std::fmt::{self, Write};
@@ -23,12 +23,33 @@ pub fn write_bindings(api: &str, folder: &Path) -> Result<(), Diagnostic> {
     fs::write(folder.join(format!("{api}.rs")), code).map_err(|error| failed(&error))
 }
 
+const BUILTIN: &str = "
+pub(crate) static BUILTIN: std::sync::LazyLock<std::sync::Arc<drygpu_spec::rules::Rules>> =
+    std::sync::LazyLock::new(|| drygpu_spec::rules::Rules::from_compiled(COMPILED).into());
+
+#[inline]
+#[allow(dead_code)]
+pub(crate) fn first_match(
+    facts: &impl Facts,
+    rules: &std::sync::Arc<drygpu_spec::rules::Rules>,
+    call: usize,
+    args: drygpu_spec::rules::Args<'_>,
+) -> Option<usize> {
+    if std::sync::Arc::ptr_eq(rules, &BUILTIN) {
+        return native::first_match(facts, call, args);
+    }
+    rules.calls[call].first_match(args, &|fact, args| facts.answer(fact, args))
+}
+";
+
 fn generate(rules: &Rules) -> Result<String, fmt::Error> {
     let mut out = String::new();
     let api = &rules.vocabulary.api;
     writeln!(out, "pub(crate) static COMPILED: &[u8] = include_bytes!(concat!(env!(\"OUT_DIR\"), \"/{api}.bin\"));")?;
     constants(&mut out, &rules.vocabulary)?;
     facts(&mut out, &rules.vocabulary)?;
+    super::native::write(&mut out, rules)?;
+    out.push_str(BUILTIN);
     writeln!(out, "#[allow(non_snake_case, clippy::too_many_arguments, clippy::needless_lifetimes)]")?;
     writeln!(out, "pub(crate) mod calls {{ use super::{{Branch, Call, NoBranch, Word}};")?;
     for (index, each) in rules.calls.iter().enumerate() {
@@ -50,17 +71,22 @@ fn constants(out: &mut String, vocabulary: &Vocabulary) -> fmt::Result {
     Ok(())
 }
 
+/// An expression that gives the 64 bits in `word` as a fact's method takes them.
+pub(super) fn convert(ty: &Type, word: &str) -> String {
+    match ty {
+        Type::Bool => format!("{word} != 0"),
+        Type::Int => format!("{word} as i64"),
+        _ => word.to_owned(),
+    }
+}
+
 fn facts(out: &mut String, vocabulary: &Vocabulary) -> fmt::Result {
     let rust_type = |ty: &Type| match ty {
         Type::Bool => "bool",
         Type::Int => "i64",
         _ => "u64",
     };
-    let argument = |(at, ty): (usize, &Type)| match ty {
-        Type::Bool => format!("args[{at}] != 0"),
-        Type::Int => format!("args[{at}] as i64"),
-        _ => format!("args[{at}]"),
-    };
+    let argument = |(at, ty): (usize, &Type)| convert(ty, &format!("args[{at}]"));
     let mut arms = String::new();
     writeln!(out, "pub(crate) trait Facts {{")?;
     for (index, fact) in vocabulary.facts.iter().enumerate() {

@@ -102,7 +102,7 @@ impl<F: Fn(u16, FactArgs) -> u64> Scope<'_, F> {
             Condition::Fact(index, operands) => {
                 let mut args = FactArgs::default();
                 for (arg, operand) in args.iter_mut().zip(operands) {
-                    *arg = self.value(operand).clamp(i64::MIN.into(), u64::MAX.into()) as u64;
+                    *arg = narrow(self.value(operand));
                 }
                 (self.facts)(*index, args).into()
             }
@@ -124,7 +124,14 @@ impl<F: Fn(u16, FactArgs) -> u64> Scope<'_, F> {
     }
 }
 
+/// A value as a fact takes it: the nearest that fits in 64 bits, signed or not.
+#[inline(always)]
+pub fn narrow(value: i128) -> u64 {
+    value.clamp(i64::MIN.into(), u64::MAX.into()) as u64
+}
+
+/// How many different items there are.
 #[inline(never)]
-fn distinct(items: &[u64]) -> usize {
+pub fn distinct(items: &[u64]) -> usize {
     items.iter().collect::<std::collections::BTreeSet<_>>().len()
 }

@@ -4,13 +4,14 @@ mod bindings;
 mod condition;
 mod file;
 mod load;
+mod native;
 mod typing;
 mod vocabulary;
 
 use serde::{Deserialize, Serialize};
 
 pub use bindings::write_bindings;
-pub use condition::{Args, Condition, FactArgs};
+pub use condition::{Args, Condition, FactArgs, distinct, narrow};
 pub use vocabulary::{Fact, Type, Vocabulary};
 
 use crate::FindingKind;

@@ -24,8 +24,10 @@ pub struct Memory {
     blocks: Vec<Option<Block>>,
     vacant: Vec<BlockId>,
     by_address: BTreeMap<u64, BlockId>,
-    /// Start, end and id of the last two blocks found. The rules ask about one pointer many times.
+    /// Start, size and id of the last two blocks found. The rules ask about one pointer many times.
     recent: Cell<[(u64, u64, BlockId); 2]>,
+    /// The last address found to be the program's own, until the next block is made.
+    foreign: Cell<u64>,
     device_space: AddressSpace,
     host_space: AddressSpace,
     device_room: Vec<u64>,
@@ -46,6 +48,7 @@ impl Memory {
             vacant: Vec::new(),
             by_address: BTreeMap::new(),
             recent: Cell::new([NOTHING; 2]),
+            foreign: Cell::new(0),
             device_space: AddressSpace::for_devices(),
             host_space: AddressSpace::for_host(),
             device_room: layout.devices.iter().map(|gpu| gpu.memory).collect(),
@@ -59,16 +62,28 @@ impl Memory {
     /// The live block that holds `address`.
     #[inline]
     pub fn find(&self, address: u64) -> Option<BlockId> {
-        let recent = self.recent.get();
-        if let Some(&(.., id)) = recent.iter().find(|(start, end, _)| (*start..*end).contains(&address)) {
-            return Some(id);
+        let [first, second] = self.recent.get();
+        if address.wrapping_sub(first.0) < first.1 {
+            Some(first.2)
+        } else if address.wrapping_sub(second.0) < second.1 {
+            Some(second.2)
+        } else if address == self.foreign.get() {
+            None
+        } else {
+            self.search(address)
         }
-        let (&start, &id) = self.by_address.range(..=address).next_back()?;
-        let end = self[id].end();
-        (address < end).then(|| {
-            self.recent.set([(start, end, id), recent[0]]);
-            id
-        })
+    }
+
+    #[inline(never)]
+    fn search(&self, address: u64) -> Option<BlockId> {
+        let below = self.by_address.range(..=address).next_back().map(|(&start, &id)| (start, self[id].size, id));
+        let found = below.filter(|&(start, size, _)| address - start < size);
+        match found {
+            Some(entry) => self.recent.set([entry, self.recent.get()[0]]),
+            None if !self.is_reserved(address, 1) => self.foreign.set(address),
+            None => {}
+        }
+        found.map(|(.., id)| id)
     }
 
     /// The live block that holds `address`.
@@ -102,14 +117,15 @@ impl Memory {
     }
 
     /// Whether the host would fault on `address` because it is set aside for devices.
+    #[inline]
     pub fn is_device_address(&self, address: u64) -> bool {
-        self.device_space.overlaps(address, address.saturating_add(1))
+        address != self.foreign.get() && self.device_space.overlaps(address, address.saturating_add(1))
     }
 
     /// Whether `address` was in an allocation that has been freed.
     #[inline]
     pub fn was_freed(&self, address: u64) -> bool {
-        self.find(address).is_none() && self.was_issued(address)
+        self.find(address).is_none() && address != self.foreign.get() && self.was_issued(address)
     }
 
     #[cold]
@@ -182,7 +198,8 @@ impl Memory {
         self.blocks[id.0 as usize] = Some(block);
         if base != 0 {
             self.by_address.insert(base, id);
-            self.recent.set([(base, base + size, id), self.recent.get()[0]]);
+            self.recent.set([(base, size, id), self.recent.get()[0]]);
+            self.foreign.set(0);
         }
         if let Some(ledger) = request.ledger {
             self.hold(ledger);
