@@ -39,6 +39,21 @@ fn an_edited_rule_fails_cases_with_no_rebuild() {
 }
 
 #[test]
+fn interpreted_rules_decide_as_the_compiled_ones_do() {
+    let folder = TempDir::new().unwrap();
+    std::os::unix::fs::symlink(concat!(env!("CARGO_MANIFEST_DIR"), "/../spec"), folder.path().join("spec")).unwrap();
+    let cases = |options: &str| {
+        assert_eq!(drygpu(&folder, &format!("check --report report.json {options}")).0, 0);
+        let report: serde_json::Value =
+            serde_json::from_slice(&fs::read(folder.path().join("report.json")).unwrap()).unwrap();
+        report["cases"].as_array().unwrap().clone()
+    };
+    let (compiled, interpreted) = (cases(""), cases("--spec spec"));
+    assert!(compiled.len() == interpreted.len() && compiled.iter().any(|case| case["rules"][0].is_string()));
+    compiled.iter().zip(&interpreted).for_each(|(compiled, interpreted)| assert_eq!(compiled, interpreted));
+}
+
+#[test]
 fn failures_say_what_where_and_why() {
     let folder = folder::with_cases(include_str!("support/failing.yaml"));
     let (status, out, err) = drygpu(&folder, "check --spec spec --machine h100");

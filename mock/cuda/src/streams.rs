@@ -101,6 +101,9 @@ impl Cuda {
     /// Queues `work`, after `also` if that is given.
     #[inline]
     pub(crate) fn enqueue(&mut self, stream: Stream, also: Option<After>, work: Work) -> Outcome<Point> {
+        if stream.order == Order::NonBlocking {
+            return Ok(self.machine.submit(stream.queue, also.as_slice(), work)?);
+        }
         let after: SmallVec<[After; 4]> = self.implied(stream)?.into_iter().map(After::Point).chain(also).collect();
         Ok(self.machine.submit(stream.queue, &after, work)?)
     }

@@ -7,7 +7,8 @@ use std::sync::{MutexGuard, PoisonError};
 use std::time::Duration;
 
 use super::simulator::Locked;
-use super::{Driver, Shared, Simulator};
+use super::{Driver, Shared, Simulator, Sink};
+use crate::machine::Journal;
 
 const HELD: &str = "the lock is held except inside a wait";
 
@@ -70,17 +71,22 @@ impl<'a, D: Driver> Session<'a, D> {
 
     #[inline]
     fn flush(&mut self) {
-        let Some(Locked { driver, sink: Some(sink) }) = self.guard.as_deref_mut() else { return };
-        let journal = &mut driver.machine_mut().journal;
-        if journal.has_news() {
-            let trace = journal.take_trace();
-            if !trace.is_empty() {
-                sink.trace(&trace);
-            }
-            journal.take_notices().iter().for_each(|text| sink.notice(text));
-            journal.take_findings().iter().for_each(|finding| sink.finding(finding));
+        if let Some(Locked { driver, sink: Some(sink) }) = self.guard.as_deref_mut()
+            && driver.machine().journal.has_news()
+        {
+            pass_on(&mut driver.machine_mut().journal, sink.as_mut());
         }
     }
+}
+
+#[inline(never)]
+fn pass_on(journal: &mut Journal, sink: &mut dyn Sink) {
+    let trace = journal.take_trace();
+    if !trace.is_empty() {
+        sink.trace(&trace);
+    }
+    journal.take_notices().iter().for_each(|text| sink.notice(text));
+    journal.take_findings().iter().for_each(|finding| sink.finding(finding));
 }
 
 impl<D: Driver> Drop for Session<'_, D> {

@@ -4,12 +4,16 @@
 use std::any::Any;
 use std::cell::RefCell;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, TryLockError, Weak};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use drygpu_spec::rules::Rule;
 
 use super::{Driver, Session, Settings, Sink};
 use crate::{Fault, Finding};
+
+const NAP: Duration = Duration::from_micros(50);
+const NAPS: u32 = 40;
 
 pub(super) struct Locked<D> {
     pub driver: D,
@@ -27,6 +31,23 @@ impl<D> Shared<D> {
     /// A panic has already failed its call and been printed, so later calls go on.
     #[inline]
     pub(super) fn lock(&self) -> MutexGuard<'_, Locked<D>> {
+        self.locked.try_lock().unwrap_or_else(|error| {
+            drop(error);
+            self.lock_when_busy()
+        })
+    }
+
+    /// A call is far shorter than a wake-up, so queueing on the lock would make the holder pay
+    /// for one at every call. Napping lets it work on undisturbed; queueing in the end is fair.
+    #[cold]
+    fn lock_when_busy(&self) -> MutexGuard<'_, Locked<D>> {
+        for _ in 0..NAPS {
+            match self.locked.try_lock() {
+                Ok(guard) => return guard,
+                Err(TryLockError::WouldBlock) => thread::sleep(NAP),
+                Err(TryLockError::Poisoned(_)) => break,
+            }
+        }
         self.locked.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

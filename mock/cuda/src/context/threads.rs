@@ -21,12 +21,17 @@ impl Threads {
     #[inline]
     pub(crate) fn switch_to(&mut self, id: u64) {
         if id != self.id {
-            let stack = std::mem::replace(&mut self.stack, self.others.remove(&id).unwrap_or_default());
-            if !stack.is_empty() {
-                self.others.insert(self.id, stack);
-            }
-            self.id = id;
+            self.swap_stacks(id);
         }
+    }
+
+    #[cold]
+    fn swap_stacks(&mut self, id: u64) {
+        let stack = std::mem::replace(&mut self.stack, self.others.remove(&id).unwrap_or_default());
+        if !stack.is_empty() {
+            self.others.insert(self.id, stack);
+        }
+        self.id = id;
     }
 
     #[inline]
