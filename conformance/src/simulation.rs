@@ -79,7 +79,8 @@ pub(crate) fn run_all(cases: &[Case], run_one: impl Fn(&Case) -> CaseReport + Sy
         let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
         indices.map_while(|index| Some((index, run_one(cases.get(index)?)))).collect::<Vec<_>>()
     };
-    let threads = thread::available_parallelism().map_or(1, usize::from).min(cases.len());
+    // Cases that hold a stream up with a host function mostly sleep, so there are more threads than cores.
+    let threads = thread::available_parallelism().map_or(1, usize::from).max(12).min(cases.len());
     let mut results = thread::scope(|scope| {
         let helpers: Vec<_> = (1..threads).map(|_| scope.spawn(work)).collect();
         let mut results = work();
