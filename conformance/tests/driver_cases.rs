@@ -67,7 +67,7 @@ fn edited_rules_reach_the_cases_and_the_real_adapter() {
 
     fs::create_dir(folder.path().join("spec/rules/cuda")).unwrap();
     for file in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../spec/rules/cuda")).unwrap().map(Result::unwrap) {
-        let text = fs::read_to_string(file.path()).unwrap().replace("when: size == 0\n", "when: size >= 0\n");
+        let text = fs::read_to_string(file.path()).unwrap().replace("use: not_empty(size)", "use: not_empty(0)");
         fs::write(folder.path().join("spec/rules/cuda").join(file.file_name()), text).unwrap();
     }
     assert_eq!(run().summary.failed, 2);
