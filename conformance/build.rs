@@ -27,6 +27,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rustc-env=DRYGPU_BUILD={build}");
     println!("cargo::rustc-env=DRYGPU_TARGET={}", env::var("TARGET")?);
 
+    embed_deviations(&out)?;
+
     for (binary, soname, symbols) in LIBRARIES {
         let symbols = fs::read_to_string(symbols)?;
         let lines = symbols.lines().filter(|line| !line.starts_with('#') && !line.starts_with("version "));
@@ -45,6 +47,17 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
     }
     Ok(())
+}
+
+fn embed_deviations(out: &Path) -> io::Result<()> {
+    println!("cargo::rerun-if-changed=deviations");
+    let names = fs::read_dir("deviations")?.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()));
+    let mut names = names.collect::<io::Result<Vec<_>>>()?;
+    names.retain(|name| name.ends_with(".yaml") && !name.starts_with('.'));
+    names.sort();
+    let row =
+        |name| format!("({name:?}, include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/deviations/{name}\"))),");
+    fs::write(out.join("deviations.rs"), format!("[{}]", names.iter().map(row).collect::<String>()))
 }
 
 fn hash_tree(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {

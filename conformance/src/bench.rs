@@ -48,6 +48,13 @@ impl Bench {
     }
 
     pub(crate) fn run(&self, adapter: &mut dyn Adapter, case: &Case, progress: &mut dyn FnMut(Phase)) -> Trial {
+        if self.machine.platform.adapter == drygpu_real::unified_runtime::NAME {
+            return crate::pass_through::run(case, |case| self.run_whole(adapter, case, progress));
+        }
+        self.run_whole(adapter, case, progress)
+    }
+
+    fn run_whole(&self, adapter: &mut dyn Adapter, case: &Case, progress: &mut dyn FnMut(Phase)) -> Trial {
         let mut report = CaseReport::new(case);
         let mut spoiled = false;
         match self.machine.missing(case) {

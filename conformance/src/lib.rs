@@ -16,12 +16,14 @@
 
 mod atomic_file;
 mod bench;
+mod deviations;
 mod driver;
 mod exec;
 mod failure;
 mod host_memory;
 mod interpreter;
 mod over_simulator;
+mod pass_through;
 mod portable;
 mod report;
 mod simulation;

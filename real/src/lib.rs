@@ -14,3 +14,5 @@ mod tests;
 
 pub mod cuda;
 pub mod level_zero;
+#[doc(hidden)]
+pub mod unified_runtime;

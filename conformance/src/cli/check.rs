@@ -1,5 +1,7 @@
 //! `drygpu check`, and the worker that it starts for a real driver.
 
+mod ur;
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -9,11 +11,13 @@ use std::{env, io};
 use clap::ValueEnum;
 use drygpu_mock::Topology;
 use drygpu_spec::cases::Case;
+use drygpu_spec::text::Source;
 
 use super::hardware::open_level_zero;
 use super::{Devices, Exit, Opener, Output, bad_input};
+use crate::deviations::Deviations;
 use crate::driver::Dialect;
-use crate::worker::{self, Supervisor};
+use crate::worker::{self, Greeting, Supervisor};
 use crate::{CaseReport, RanOn, Report, Status, Suite, atomic_file};
 
 pub(super) const EXAMPLES: &str = "Examples:
@@ -21,7 +25,8 @@ pub(super) const EXAMPLES: &str = "Examples:
   drygpu check peer/ --machine 4xislands         some cases, on one machine
   drygpu check --adapter cuda --machine 8xh100   the real adapter, over the simulated driver
   drygpu check --adapter cuda --report gpu.json  every case, on this computer's NVIDIA GPUs
-  drygpu check --adapter level-zero              every case, on its Intel GPUs";
+  drygpu check --adapter level-zero              every case, on its Intel GPUs
+  drygpu check --adapter ur --machine 2xintel    Intel's Unified Runtime, over the simulated driver";
 
 #[derive(clap::Args)]
 pub(super) struct Options {
@@ -35,6 +40,9 @@ pub(super) struct Options {
     /// Write the results as JSON
     #[arg(long, value_name = "FILE.json")]
     report: Option<PathBuf>,
+    /// Known failures, besides the built-in ones; can be repeated
+    #[arg(long, value_name = "FILE|DIR")]
+    deviations: Vec<PathBuf>,
     /// How long one case may take on a real adapter
     #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
     timeout: Duration,
@@ -55,6 +63,9 @@ struct WorkerOptions {
     /// Present one GPU as N devices; 1 shows the GPUs as they are [default: 3 if there is one GPU]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=16))]
     logical_devices: Option<u8>,
+    /// Leave Unified Runtime's validation layer off
+    #[arg(long)]
+    no_validation: bool,
 }
 
 impl WorkerOptions {
@@ -74,6 +85,9 @@ pub(super) struct WorkerCommand {
     /// Call the driver itself, which presents the machine in this file
     #[arg(long)]
     driver_of: Option<PathBuf>,
+    /// The machine's name in reports
+    #[arg(long, default_value = "captured")]
+    named: String,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -81,7 +95,6 @@ enum AdapterName {
     Mock,
     Cuda,
     LevelZero,
-    #[value(hide = true)]
     Ur,
 }
 
@@ -108,14 +121,18 @@ fn load(spec: Option<&Path>) -> Result<Suite, Exit> {
 pub(super) fn run(options: &Options, output: &mut Output) -> Result<(), Exit> {
     let adapter = options.worker.adapter;
     match adapter {
-        AdapterName::Ur => return Err(bad_input("this release has no Unified Runtime adapter")),
+        _ if adapter != AdapterName::Ur && options.worker.no_validation => {
+            return Err(bad_input("--no-validation is for --adapter ur"));
+        }
         _ if adapter != AdapterName::Cuda && options.worker.logical_devices.is_some() => {
             return Err(bad_input("--logical-devices is for --adapter cuda; simulate more devices with --machine"));
         }
         _ => {}
     }
     let filter = options.filter.as_deref().unwrap_or_default();
-    let mut suite = load(options.worker.spec.as_deref())?.filter(filter)?;
+    let suite = load(options.worker.spec.as_deref())?;
+    let known = Deviations::load(&options.deviations, &suite)?;
+    let mut suite = suite.filter(filter)?;
     if adapter != AdapterName::Mock {
         suite = suite.without_other_drivers(&adapter.name());
         if suite.cases.is_empty() {
@@ -124,32 +141,46 @@ pub(super) fn run(options: &Options, output: &mut Output) -> Result<(), Exit> {
         }
     }
     options.report.as_deref().map(atomic_file::probe).transpose()?;
-    let run = if adapter == AdapterName::Mock || options.machine.is_some() { on_simulation } else { on_driver };
-    let report = run(options, &suite, output)?;
+    let run = match adapter {
+        AdapterName::Ur => ur::run,
+        _ if adapter == AdapterName::Mock || options.machine.is_some() => on_simulation,
+        _ => on_driver,
+    };
+    let report = run(options, &suite, &known, output)?;
     options.report.as_ref().map(|path| report.write(path)).transpose()?;
     output.print(footer(&report))?;
     if report.summary.failed > 0 { Err(Exit::Failed) } else { Ok(()) }
 }
 
-fn on_simulation(options: &Options, suite: &Suite, output: &mut Output) -> Result<Report, Exit> {
+fn on_simulation(options: &Options, suite: &Suite, known: &Deviations, output: &mut Output) -> Result<Report, Exit> {
     let machine = options.machine.as_deref().map(Topology::open).transpose()?;
     let report = match (&machine, options.worker.adapter.dialect()) {
         (Some(machine), Some(dialect)) => suite.run_over_simulator(dialect, machine, options.worker.devices()),
         _ => suite.run_on_mock(machine.as_slice()),
     };
-    let report = report.map_err(|error| bad_input(error.message))?;
+    let mut report = report.map_err(|error| bad_input(error.message))?;
+    let machines = match machine {
+        Some(machine) => vec![machine],
+        None => Topology::builtin_names().map(Topology::open).collect::<Result<_, _>>()?,
+    };
+    let known = known.about(&report, &machines);
+    report.summary = Default::default();
+    for (case, result) in suite.cases.iter().zip(std::mem::take(&mut report.cases)) {
+        report.push(known.judge(case, result));
+    }
     output.print(header(&report))?;
     report.cases.iter().try_for_each(|case| show(options, case, output))?;
     Ok(report)
 }
 
-fn on_driver(options: &Options, suite: &Suite, output: &mut Output) -> Result<Report, Exit> {
+fn on_driver(options: &Options, suite: &Suite, known: &Deviations, output: &mut Output) -> Result<Report, Exit> {
     let (portable, own): (Vec<_>, Vec<_>) = suite.cases.iter().partition(|case| Dialect::of(case).is_none());
     let launcher = || worker_command(&options.worker, options.worker.logical_devices);
     let (supervisor, greeting) = Supervisor::start(&launcher, options.timeout).map_err(Exit::NoDevice)?;
+    let known = applying(known, &greeting)?;
     let mut report = greeting.report;
     output.print(header(&report))?;
-    supervise(options, supervisor, &portable, &mut report, output)?;
+    supervise(options, supervisor, &portable, &known, &mut report, output)?;
     if own.is_empty() {
         return Ok(report);
     }
@@ -166,8 +197,14 @@ fn on_driver(options: &Options, suite: &Suite, output: &mut Output) -> Result<Re
         Ok(command)
     };
     let (supervisor, _) = Supervisor::start(&launcher, options.timeout).map_err(Exit::NoDevice)?;
-    supervise(options, supervisor, &own, &mut report, output)?;
+    supervise(options, supervisor, &own, &known, &mut report, output)?;
     Ok(report)
+}
+
+/// The deviations that apply to what a worker has found.
+fn applying(known: &Deviations, greeting: &Greeting) -> Result<Deviations, Exit> {
+    let machine = Topology::parse("captured", &Source::new("the captured machine", greeting.machine.clone()))?;
+    Ok(known.about(&greeting.report, &[machine]))
 }
 
 fn worker_command(options: &WorkerOptions, logical_devices: Option<u8>) -> io::Result<Command> {
@@ -186,6 +223,7 @@ fn supervise(
     options: &Options,
     mut supervisor: Supervisor<'_>,
     cases: &[&Case],
+    known: &Deviations,
     report: &mut Report,
     output: &mut Output,
 ) -> Result<(), Exit> {
@@ -194,7 +232,7 @@ fn supervise(
         if output.closed && options.report.is_none() {
             return Err(Exit::Failed);
         }
-        let result = supervisor.run(case);
+        let result = known.judge(case, supervisor.run(case));
         show(options, &result, output)?;
         report.push(result);
     }
@@ -206,7 +244,10 @@ pub(super) fn work(command: &WorkerCommand, open: Opener) -> Result<(), Exit> {
     let open = if command.options.adapter == AdapterName::LevelZero { open_level_zero } else { open };
     let served = match command.driver_of.as_ref().zip(command.options.adapter.dialect()) {
         Some((machine, dialect)) => worker::serve_driver(&suite, dialect, Topology::open(machine)?),
-        None => worker::serve_adapter(&suite, open(command.options.devices())),
+        None if command.options.adapter == AdapterName::Ur => {
+            worker::serve_adapter(&suite, ur::open(!command.options.no_validation), &command.named)
+        }
+        None => worker::serve_adapter(&suite, open(command.options.devices()), &command.named),
     };
     // An error here means that the supervisor has gone, and nobody is left to tell.
     served.map_err(|_| Exit::Failed)

@@ -40,6 +40,9 @@ pub struct CaseReport {
     /// The first thing that went wrong.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub failure: Option<Failure>,
+    /// For an expected failure, the reason on record.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub deviation: Option<String>,
     /// The ids of the rules that its calls match on the mock.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub rules: BTreeSet<String>,
@@ -117,6 +120,7 @@ impl CaseReport {
             hash: case.hash.clone(),
             missing: None,
             failure: None,
+            deviation: None,
             rules: BTreeSet::new(),
             answers: String::new(),
             refusals: Vec::new(),
@@ -150,6 +154,9 @@ impl CaseReport {
 impl fmt::Display for CaseReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (&self.failure, &self.missing) {
+            (Some(failure), _) if let Some(reason) = &self.deviation => {
+                writeln!(f, "failed as expected {}\n{failure}{:>10}: {reason}", self.id, "reason")
+            }
             (Some(failure), _) => writeln!(f, "FAILED {}\n{failure}", self.id),
             (_, Some(missing)) => writeln!(f, "skipped {}: needs {missing}", self.id),
             _ => writeln!(f, "passed {} on {}", self.id, self.machines.join(", ")),

@@ -15,12 +15,12 @@ use crate::failure::Phase;
 use crate::{RanOn, Suite};
 
 /// Runs cases of the portable contract until the supervisor hangs up.
-pub(crate) fn serve_adapter(suite: &Suite, opened: Result<(Box<dyn Adapter>, RanOn)>) -> io::Result<()> {
+pub(crate) fn serve_adapter(suite: &Suite, opened: Result<(Box<dyn Adapter>, RanOn)>, machine: &str) -> io::Result<()> {
     let (mut adapter, ran_on) = match opened {
         Ok(opened) => opened,
         Err(error) => return give_up(error.message),
     };
-    match Bench::new(&mut *adapter) {
+    match Bench::new(&mut *adapter).map(|bench| bench.named(machine)) {
         Ok(bench) => {
             let greeting = Greeting { report: bench.blank_report(ran_on), machine: bench.topology().to_yaml() };
             serve(suite, greeting, |case, progress| bench.run(&mut *adapter, case, progress))

@@ -83,6 +83,12 @@ impl Topology {
         file::parse(&path.file_stem().unwrap_or_default().to_string_lossy(), &Source::read(path)?)
     }
 
+    /// A machine file that is already in memory.
+    #[doc(hidden)]
+    pub fn parse(name: &str, source: &Source) -> Result<Self, Diagnostic> {
+        file::parse(name, source)
+    }
+
     /// The built-in name, the file's name without its extension, or the name given to the builder.
     pub fn name(&self) -> &str {
         &self.0.name

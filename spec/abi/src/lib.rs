@@ -6,5 +6,7 @@ mod declare;
 
 pub mod cuda;
 pub mod level_zero;
+#[doc(hidden)]
+pub mod unified_runtime;
 
 pub use declare::{Declaration, Parameter, TypeKind};

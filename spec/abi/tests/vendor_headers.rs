@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use drygpu_abi::{Declaration, Parameter, TypeKind, cuda, level_zero};
+use drygpu_abi::{Declaration, Parameter, TypeKind, cuda, level_zero, unified_runtime};
 
 /// Spells a Rust type in C.
 fn c_type(rust: &str) -> String {
@@ -104,4 +104,16 @@ fn level_zero_declarations_match_the_header() {
     check_level_zero(level_zero::declarations()).unwrap_or_else(|complaints| panic!("{complaints}"));
     let wrong = Declaration::Constant { name: "ZE_RESULT_NOT_READY", value: 2 };
     assert!(check_level_zero([&wrong]).unwrap_err().contains("differs"));
+}
+
+#[test]
+#[ignore = "needs ur_api.h: set DRYGPU_UR_INCLUDE, and DRYGPU_UR_RELEASE to its release"]
+fn unified_runtime_declarations_match_the_header() {
+    let has_registration = std::env::var("DRYGPU_UR_RELEASE").expect("DRYGPU_UR_RELEASE must be set") != "2026.1.2";
+    let compare = |has| {
+        check("DRYGPU_UR_INCLUDE", "#include <stdbool.h>\n#include <ur_api.h>", unified_runtime::declarations_of(has))
+    };
+    assert!(unified_runtime::declarations_of(has_registration).count() > 100);
+    compare(has_registration).unwrap_or_else(|complaints| panic!("{complaints}"));
+    assert_eq!(compare(true).is_ok(), has_registration);
 }

@@ -23,7 +23,7 @@ pub use language::{Language, Signature, Words};
 pub use step::{Action, Step};
 pub use value::{Bytes, Value};
 
-use crate::expr::Expr;
+use crate::expr::{Expr, Mistake};
 use crate::text::Position;
 
 /// The code of a call that does not fail.
@@ -79,4 +79,13 @@ pub struct Condition {
     pub text: String,
     /// As read.
     pub expr: Expr,
+}
+
+impl Condition {
+    /// Reads and checks a condition on the machine, as in a case's `needs` with no `for`.
+    pub fn needs(text: &str, language: &Language) -> Result<Self, Mistake> {
+        let expr = Expr::parse(text)?;
+        check::Checker::new(&language.needs, &[]).expect(&expr, language::BOOL)?;
+        Ok(Self { text: text.into(), expr })
+    }
 }

@@ -1,0 +1,116 @@
+//! Reads and checks files of deviations.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::{fs, io};
+
+use drygpu_spec::Diagnostic;
+use drygpu_spec::cases::{Condition, Language};
+use drygpu_spec::text::{OneOrMany, Source, Text, suggest};
+use serde::Deserialize;
+use serde_saphyr::Spanned;
+
+use super::{Deviation, selects};
+use crate::Suite;
+
+const ADAPTERS: [&str; 4] = ["mock", "cuda", "level-zero", "ur"];
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    #[serde(rename = "version")]
+    _version: u32,
+    deviations: Vec<Cause>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Cause {
+    adapter: Text,
+    driver: Option<Text>,
+    needs: Option<Text>,
+    reason: Text,
+    cases: Spanned<Vec<Symptom>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Symptom {
+    id: Spanned<OneOrMany>,
+    #[serde(default)]
+    step: String,
+    got: Spanned<OneOrMany>,
+}
+
+/// The language of `needs`.
+pub(super) fn language() -> &'static Language {
+    Language::of(crate::portable::API).expect("the portable contract has cases")
+}
+
+/// The file at `path`, or the YAML files of that folder in the order of their names.
+pub(super) fn sources(path: &Path) -> Result<Vec<Source>, Diagnostic> {
+    if !path.is_dir() {
+        return Ok(vec![Source::read(path)?]);
+    }
+    let listing = fs::read_dir(path).and_then(|all| all.map(|it| Ok(it?.path())).collect::<io::Result<Vec<_>>>());
+    let mut files = listing.map_err(|error| Diagnostic::new(format!("cannot read {}: {error}", path.display())))?;
+    files.retain(|file| {
+        let name = file.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        !name.starts_with('.') && (name.ends_with(".yaml") || name.ends_with(".yml"))
+    });
+    files.sort();
+    if files.is_empty() {
+        return Err(Diagnostic::new(format!("{} has no YAML file of deviations", path.display())));
+    }
+    files.iter().map(|file| Source::read(file)).collect()
+}
+
+/// Adds the deviations of `source` to `all`. Given a suite, each must name one of its cases.
+pub(super) fn read(source: &Source, suite: Option<&Suite>, all: &mut Vec<Deviation>) -> Result<(), Diagnostic> {
+    for Cause { adapter, driver, needs, reason, cases } in source.parse::<File>()?.deviations {
+        if !ADAPTERS.contains(&&*adapter.value) {
+            let message = format!("unknown adapter `{}`{}", adapter.value, suggest(&adapter.value, ADAPTERS));
+            return Err(source.error(&adapter, message));
+        }
+        let driver = driver.map(|text| text.value.parse().map_err(|message: String| source.error(&text, message)));
+        let driver: super::Range = driver.transpose()?.unwrap_or_default();
+        let condition = |text: Text| {
+            Condition::needs(&text.value, language()).map_err(|it| source.error_in(&text, it.at, it.message))
+        };
+        let needs = needs.map(condition).transpose()?.map(Arc::new);
+        if reason.value.trim().is_empty() {
+            return Err(source.error(&reason, "a deviation needs a reason"));
+        }
+        if cases.value.is_empty() || cases.value.iter().any(|symptom| symptom.id.value.0.is_empty()) {
+            return Err(source.error(&cases, "a deviation must name a case"));
+        }
+        for Symptom { id, step, got } in cases.value {
+            if got.value.0.is_empty() || got.value.0.iter().any(|answer| answer.trim().is_empty()) {
+                return Err(source.error(&got, "a deviation must give the answer that it is about"));
+            }
+            for pattern in &id.value.0 {
+                if let Some(suite) = suite.filter(|suite| !suite.ids().any(|id| selects(pattern, id))) {
+                    let folder = format!("{pattern}/");
+                    let hint = match suite.ids().any(|id| selects(&folder, id)) {
+                        true => format!("; a prefix ends in a slash: `{folder}`"),
+                        false => {
+                            suggest(pattern, suite.ids().filter(|id| id.len().abs_diff(pattern.len()) < 4).take(1000))
+                        }
+                    };
+                    return Err(source.error(&id, format!("`{pattern}` names no case{hint}")));
+                }
+                all.push(Deviation {
+                    adapter: adapter.value.clone(),
+                    driver: driver.clone(),
+                    needs: needs.clone(),
+                    reason: reason.value.trim().into(),
+                    cases: pattern.clone(),
+                    step: step.clone(),
+                    got: got.value.0.clone(),
+                    position: source.position(&id),
+                });
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,153 @@
+//! Known failures, as data: a case that has one still runs, and must fail in just that way.
+
+mod file;
+mod range;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use drygpu_mock::Topology;
+use drygpu_spec::Diagnostic;
+use drygpu_spec::cases::{Case, Condition, Evaluator};
+use drygpu_spec::text::{Position, Source};
+
+use crate::simulation::Simulation;
+use crate::{CaseReport, Failure, Report, Status, Suite};
+use range::Range;
+
+/// Each file of `fixtures/deviations/`, by name.
+const BUILTIN: &[(&str, &str)] = &include!(concat!(env!("OUT_DIR"), "/deviations.rs"));
+
+/// One way in which some cases fail.
+#[derive(Clone)]
+struct Deviation {
+    adapter: String,
+    driver: Range,
+    needs: Option<Arc<Condition>>,
+    reason: String,
+    /// An id, a prefix that ends in `/`, or a pattern with `*`.
+    cases: String,
+    /// Part of the step that fails.
+    step: String,
+    /// How the answer may start.
+    got: Vec<String>,
+    position: Position,
+}
+
+/// A list of deviations.
+#[derive(Clone)]
+pub(crate) struct Deviations(Vec<Deviation>);
+
+impl Deviations {
+    /// The built-in ones and those in `paths`, each of which must name a case of `suite`. A suite from
+    /// `--spec` need not have the cases that the built-in ones name.
+    pub(crate) fn load(paths: &[PathBuf], suite: &Suite) -> Result<Self, Diagnostic> {
+        let mut all = Vec::new();
+        builtin().try_for_each(|source| file::read(&source, None, &mut all))?;
+        for path in paths {
+            file::sources(path)?.iter().try_for_each(|source| file::read(source, Some(suite), &mut all))?;
+        }
+        Ok(Self(all))
+    }
+
+    /// Those about the adapter and driver of `report`, on any of `machines`.
+    pub(crate) fn about(&self, report: &Report, machines: &[Topology]) -> Self {
+        let ours = |it: &&Deviation| it.adapter == report.adapter && it.driver.holds(&report.driver);
+        let mut ours: Vec<_> = self.0.iter().filter(ours).cloned().collect();
+        if ours.iter().any(|deviation| deviation.needs.is_some()) {
+            let mocks: Vec<_> =
+                machines.iter().flat_map(|it| Simulation::new(it.clone(), Default::default())).collect();
+            let met = |needs: &Condition, mock: &Simulation| {
+                matches!(Evaluator::new(&file::language().needs, &[], &mock.machine).test(&needs.expr), Ok(None))
+            };
+            ours.retain(|it| it.needs.as_ref().is_none_or(|needs| mocks.iter().any(|mock| met(needs, mock))));
+        }
+        Self(ours)
+    }
+
+    /// Makes a failure that is on record an expected one, and fails any other result of a listed case.
+    pub(crate) fn judge(&self, case: &Case, mut result: CaseReport) -> CaseReport {
+        let listed: Vec<_> = self.0.iter().filter(|deviation| selects(&deviation.cases, &case.id)).collect();
+        let (Some(first), Some(machine)) = (listed.first(), result.machines.first()) else { return result };
+        match &mut result.failure {
+            Some(failure) => match listed.iter().find(|deviation| deviation.explains(failure)) {
+                Some(known) => {
+                    (result.status, result.deviation) = (Status::ExpectedFailure, Some(known.reason.clone()))
+                }
+                None => failure.expected += &format!("\nor {}", first.describe()),
+            },
+            None => {
+                let got = "no failure; if the cause is gone, remove the deviation or narrow its `driver`";
+                let failure = Failure::new(case, crate::failure::Phase::CleanUp, first.describe(), got);
+                (result.status, result.missing) = (Status::Failed, None);
+                result.failure = Some(Failure { machine: machine.clone(), ..failure });
+            }
+        }
+        result
+    }
+}
+
+impl Deviation {
+    fn explains(&self, failure: &Failure) -> bool {
+        // The place that follows a step is no part of it.
+        let step = failure.step.rsplit_once(" (").map_or(&*failure.step, |(step, _)| step);
+        step.contains(&self.step) && self.got.iter().any(|answer| starts_with_words(&failure.got, answer))
+    }
+
+    fn describe(&self) -> String {
+        let at = if self.step.is_empty() { String::new() } else { format!(" at `{}`", self.step) };
+        let Position { file, line, .. } = &self.position;
+        format!("the deviation on record: `{}`{at} ({file}:{line})", self.got.join("` or `"))
+    }
+}
+
+fn builtin() -> impl Iterator<Item = Source> {
+    BUILTIN.iter().map(|&(name, text)| Source::new(format!("fixtures/deviations/{name}"), text))
+}
+
+/// Whether `text` starts with `start` and no word is cut, however the words are spaced.
+fn starts_with_words(text: &str, start: &str) -> bool {
+    let [text, start] = [text, start].map(|it| it.split_whitespace().collect::<Vec<_>>().join(" "));
+    text.strip_prefix(&start).is_some_and(|rest| !rest.starts_with(|c: char| c.is_alphanumeric() || c == '_'))
+}
+
+fn selects(pattern: &str, id: &str) -> bool {
+    let mut parts = pattern.split('*');
+    let (first, last) = (parts.next().unwrap_or_default(), parts.next_back());
+    let rest =
+        id.strip_prefix(first).and_then(|rest| parts.try_fold(rest, |rest, part| Some(rest.split_once(part)?.1)));
+    rest.is_some_and(|rest| match last {
+        None => rest.is_empty() || first.ends_with('/'),
+        Some(last) => rest.ends_with(last) || (last.ends_with('/') && rest.contains(last)),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_builtin_deviation_names_a_case() {
+        let (suite, mut all) = (Suite::builtin(), Vec::new());
+        builtin().for_each(|source| file::read(&source, Some(&suite), &mut all).unwrap_or_else(|it| panic!("{it}")));
+        assert!(!all.is_empty());
+    }
+
+    #[test]
+    fn a_pattern_is_an_id_a_folder_or_has_stars() {
+        let id = "usm/fill/overrun/kind=host,size=1";
+        for pattern in [id, "usm/", "usm/fill/overrun/", "usm/*kind=host,*", "*size=1", "usm/*/overrun/", "*"] {
+            assert!(selects(pattern, id), "{pattern}");
+        }
+        for pattern in ["", "usm", "usm/fill/over", "usm/*kind=host", "*size=1*size=1", "fill/"] {
+            assert!(!selects(pattern, id), "{pattern}");
+        }
+    }
+
+    #[test]
+    fn an_answer_is_matched_by_whole_words() {
+        assert!(starts_with_words("invalid_queue from the driver", "invalid_queue"));
+        assert!(starts_with_words("left  1\nright 2", "left 1 right 2"));
+        assert!(!starts_with_words("invalid_queue_properties from the driver", "invalid_queue"));
+    }
+}
