@@ -208,3 +208,22 @@ impl Machine {
         Some((armed.code.or(call.fails)?, armed.fault))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::Fault;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn a_fault_is_refused_or_reads_back(text in "(fail|lose|oom|old-driver|é|)(:(\\*|a|0|7|-1|1\\.5|2 GiB|99999999999999999999|)){0,4}") {
+            if let Ok(fault) = text.parse::<Fault>() {
+                prop_assert_eq!(fault.to_string().parse(), Ok(fault));
+            }
+        }
+    }
+}

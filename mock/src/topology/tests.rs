@@ -26,6 +26,26 @@ fn every_builtin_machine_survives_writing_and_capture() {
     }
 }
 
+#[rstest]
+#[case("---\n# a comment\nversion: 1 # another\ndevices: [{memory: 0x40000000}, {memory: 1GiB}]\n...\n")]
+#[case("%YAML 1.2\n---\ndevices:\n- &gpu {memory: 1024 MiB}\n- *gpu\nversion: 1\n---\n\n# nothing\n")]
+#[case("version: 1\ndevices:\n  - &gpu {memory: '1 GiB'}\n  - {<<: *gpu, count: 1}")]
+fn other_spellings_read_alike(#[case] text: &'static str) {
+    let read = |text| file::parse("m", &Source::new("m", text)).unwrap();
+    assert_eq!(read(text), read("version: 1\ndevices: [{memory: 1 GiB, count: 2}]"));
+}
+
+#[rstest]
+#[case("", "starting with `version: 1`")]
+#[case("devices: []", "has no `version`")]
+#[case("verison: 1", "did you mean `version`")]
+#[case("version: '1'", "whole number from 1")]
+#[case("version: 2\nnew_key:", "needs a newer drygpu")]
+fn the_version_comes_first(#[case] text: &'static str, #[case] cause: &str) {
+    let error = file::parse("bad", &Source::new("bad.yaml", text)).unwrap_err();
+    assert!(error.message().contains(cause) && error.position().unwrap().line == 1, "{error}");
+}
+
 #[test]
 fn a_name_stays_text() {
     let mut gpu = super::Gpu::new(1);
@@ -47,6 +67,12 @@ fn a_name_stays_text() {
 #[case("page_size: 3000", 4, "power of two")]
 #[case("peer_limt: 3", 4, "did you mean `peer_limit`")]
 #[case("version: 1", 4, "duplicate")]
+#[case("  - memory: 1\n    images:", 5, "`images` has no value")]
+#[case("  - {memory: 1, count: 010}", 4, "leading zero")]
+#[case("  - {memory: 1, name: !foo x}", 4, "tag")]
+#[case("\t- {memory: 1}", 4, "tab")]
+#[case("links: 3", 4, "expected a list")]
+#[case("---\nversion: 1", 5, "document")]
 fn a_bad_file_names_its_line(#[case] rest: &str, #[case] line: usize, #[case] cause: &str) {
     let text = format!("version: 1\ndevices:\n  - {{memory: 1 GiB, count: 3}}\n{rest}\n");
     let error = file::parse("bad", &Source::new("bad.yaml", text)).unwrap_err();

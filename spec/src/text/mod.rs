@@ -3,6 +3,7 @@
 mod diagnostic;
 mod size;
 mod source;
+mod survey;
 mod tree;
 mod yaml;
 

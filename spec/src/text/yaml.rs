@@ -7,37 +7,67 @@ use serde::de::{self, DeserializeOwned, IntoDeserializer};
 use serde::{Deserialize, Deserializer};
 use serde_saphyr::{Error, MessageFormatter, Spanned, UserMessageFormatter};
 
+use super::survey::Survey;
 use super::{Diagnostic, Position, Source, suggest};
 
 /// The version of the YAML formats that this release writes, and the newest that it reads.
 pub const VERSION: u32 = 1;
 
+const MAX_NODES: usize = 250_000;
+const MAX_DEPTH: usize = 64;
+
 /// A scalar with its place in the file.
 pub type Text = Spanned<String>;
-
-#[derive(Deserialize)]
-struct Versioned {
-    version: Spanned<u32>,
-}
 
 impl Source {
     /// Reads the file as one YAML document with a `version` key, which `T` must also accept.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, Diagnostic> {
         // The version is read first, because a newer file's unknown keys are not the cause.
-        let Versioned { version } = self.deserialize()?;
-        match version.value {
-            VERSION => self.deserialize(),
-            0 => Err(self.error(&version, "versions start at 1")),
-            newer => {
-                Err(self
-                    .error(&version, format!("version {newer} needs a newer drygpu; this one reads version {VERSION}")))
+        let Survey { keys, empty, .. } = self.deserialize()?;
+        let keys = keys.ok_or_else(|| {
+            self.error_at(1, 1, format!("expected keys and values, starting with `version: {VERSION}`"))
+        })?;
+        let Some((_, version)) = keys.iter().find(|(key, _)| key.value == "version") else {
+            return Err(
+                match keys.iter().find(|(key, _)| strsim::osa_distance(&key.value.to_lowercase(), "version") <= 2) {
+                    Some((key, _)) => self.error(key, format!("unknown key `{}`; did you mean `version`?", key.value)),
+                    None => {
+                        self.error_at(1, 1, format!("this file has no `version`; start it with `version: {VERSION}`"))
+                    }
+                },
+            );
+        };
+        match (version.value.filter(|&number| number > 0), empty) {
+            (None, _) => {
+                Err(self.error(version, format!("a version is a whole number from 1, as in `version: {VERSION}`")))
             }
+            (Some(newer), _) if newer > VERSION.into() => {
+                Err(self
+                    .error(version, format!("version {newer} needs a newer drygpu; this one reads version {VERSION}")))
+            }
+            (_, Some(key)) => Err(self.error(&key, format!("`{}` has no value; give it one or remove it", key.value))),
+            (_, None) => self.deserialize(),
         }
     }
 
+    /// The text without document markers at its end, which would start a second, empty document.
+    fn document(&self) -> &str {
+        let is_filler =
+            |line: &str| matches!(line.split('#').next().unwrap_or_default().trim_end(), "" | "---" | "...");
+        let filler = self.text().split_inclusive('\n').rev().take_while(|line| is_filler(line));
+        let tail = filler.scan(0, |length, line| {
+            *length += line.len();
+            Some((*length, line))
+        });
+        let cut = tail.filter(|(_, line)| line.starts_with("---")).last().map_or(0, |(length, _)| length);
+        &self.text()[..self.text().len() - cut]
+    }
+
     fn deserialize<T: DeserializeOwned>(&self) -> Result<T, Diagnostic> {
-        let options = serde_saphyr::options! { strict_booleans: true, reject_unsupported_tags: true };
-        serde_saphyr::from_str_with_options(self.text(), options).map_err(|error| self.explain(&error))
+        let budget =
+            serde_saphyr::budget! { max_nodes: MAX_NODES, max_depth: MAX_DEPTH, enforce_alias_anchor_ratio: false };
+        let options = serde_saphyr::options! { strict_booleans: true, reject_unsupported_tags: true, budget: budget };
+        serde_saphyr::from_str_with_options(self.document(), options).map_err(|error| self.explain(&error))
     }
 
     fn explain(&self, error: &Error) -> Diagnostic {
@@ -47,6 +77,20 @@ impl Source {
             }
             Error::SerdeUnknownVariant { variant, expected, .. } => {
                 format!("unknown value `{variant}`{}", suggest(variant, expected.iter().copied()))
+            }
+            Error::InvalidScalar { ty: "u8" | "u16" | "u32" | "u64" | "usize", .. } => {
+                "expected a whole number that is not negative, with no quotes or leading zero".into()
+            }
+            Error::InvalidScalar { ty: "i32" | "i64", .. } => {
+                "expected a whole number, with no quotes or leading zero".into()
+            }
+            Error::InvalidScalar { ty: "f64", .. } => "expected a number, with no quotes".into(),
+            Error::Unexpected { expected: "sequence start", .. } => "expected a list".into(),
+            Error::Unexpected { expected: "mapping start", .. } => "expected keys and values".into(),
+            Error::Budget { .. } => {
+                format!(
+                    "this is past the limits of {MAX_NODES} values, with aliases expanded, and {MAX_DEPTH} levels of nesting"
+                )
             }
             cause => UserMessageFormatter.format_message(cause).into_owned(),
         };
