@@ -11,7 +11,8 @@ use drygpu::{Adapter, MockAdapter, Topology};
 const WORDS: u32 = 100_000;
 const CHUNK: NonZeroUsize = NonZeroUsize::new(8192).unwrap();
 
-type Outcome = Result<(), Box<dyn Error>>;
+/// A line that sums the run up.
+type Outcome = Result<String, Box<dyn Error>>;
 
 fn main() -> ExitCode {
     let args: Vec<String> = env::args().skip(1).collect();
@@ -24,7 +25,8 @@ fn main() -> ExitCode {
             return ExitCode::from(2);
         }
     };
-    outcome.inspect_err(|error| eprintln!("{error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+    let outcome = outcome.inspect(|summary| println!("{summary}")).inspect_err(|error| eprintln!("{error}"));
+    outcome.map_or(ExitCode::FAILURE, |_| ExitCode::SUCCESS)
 }
 
 fn on_the_mock(machine: &str) -> Outcome {
@@ -47,9 +49,11 @@ fn check(gpu: &mut dyn Adapter) -> Outcome {
         return Err("the result differs from the host's".into());
     }
     let counts = gpu.statistics()?;
-    println!(
-        "{WORDS} words correct; {} direct and {} staged transfers",
-        counts.direct_transfers, counts.staged_transfers
-    );
-    Ok(())
+    let (direct, staged) = (counts.direct_transfers, counts.staged_transfers);
+    Ok(format!("{WORDS} words correct; {direct} direct and {staged} staged transfers"))
+}
+
+#[test]
+fn the_program_checks_its_result() {
+    assert_eq!(on_the_mock("4xislands").unwrap(), "100000 words correct; 26 direct and 13 staged transfers");
 }

@@ -1,7 +1,6 @@
 //! The pipeline's tests. Each also fails on any finding, when its mock is dropped.
 
 use std::num::NonZeroUsize;
-use std::process::Command;
 
 use drygpu::{Adapter, Code, Fault, MockAdapter, Schedule, sweep};
 use drygpu_example::{expected, run};
@@ -56,11 +55,4 @@ fn one_chunk_without_a_link() {
     let mut gpu = MockAdapter::on("2xpcie-no-peer").with_trace();
     run(&mut gpu, &INPUT[..2], CHUNK).unwrap();
     insta::assert_snapshot!(gpu.trace());
-}
-
-#[test]
-fn the_program_checks_its_result() {
-    let output = Command::new(env!("CARGO_BIN_EXE_pipeline")).output().unwrap();
-    assert!(output.status.success(), "{output:?}");
-    assert!(String::from_utf8_lossy(&output.stdout).contains("words correct; 26 direct and 13 staged transfers"));
 }

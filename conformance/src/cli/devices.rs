@@ -9,6 +9,10 @@ use super::hardware::open_level_zero;
 use super::{Devices, Exit, Opener, Output};
 use crate::{RanOn, atomic_file};
 
+pub(super) const EXAMPLES: &str = "Examples:
+  drygpu devices                         the GPUs of every driver
+  drygpu devices --capture my-box.yaml   a machine file that is like this computer";
+
 #[derive(clap::Args)]
 pub(super) struct Options {
     /// Time the links too, and write a machine file for --machine

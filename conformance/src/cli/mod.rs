@@ -1,6 +1,7 @@
 //! The command line. It is public only so that the binary and its tests can call it.
 
 mod check;
+mod completions;
 mod devices;
 mod exec;
 mod hardware;
@@ -17,11 +18,16 @@ pub use hardware::{Devices, Opener, open_hardware};
 
 /// Test GPU host code without a GPU, and check that the stand-in tells the truth.
 #[derive(Parser)]
-#[command(name = "drygpu", version, after_help = STATUS)]
+#[command(name = "drygpu", version, after_help = format!("{EXAMPLES}\n\n{STATUS}"))]
 struct Cli {
     #[command(subcommand)]
     command: Command,
 }
+
+const EXAMPLES: &str = "Examples:
+  drygpu check                       run the conformance cases on the mock
+  drygpu exec --strict -- ./server   run a program without a GPU, and fail after a finding
+  drygpu help exec                   the options and examples of one command";
 
 const STATUS: &str = "Exit status: 0 all as expected, 1 a case failed, 2 bad input, 3 no driver or device.";
 
@@ -34,7 +40,11 @@ enum Command {
     #[command(after_help = exec::EXAMPLES)]
     Exec(exec::Options),
     /// List this computer's GPUs, or capture them as a machine file
+    #[command(after_help = devices::EXAMPLES)]
     Devices(devices::Options),
+    /// Print a script that completes drygpu's commands and options in a shell
+    #[command(after_help = completions::EXAMPLES)]
+    Completions(completions::Options),
     #[command(hide = true)]
     Worker(check::WorkerCommand),
 }
@@ -83,6 +93,7 @@ pub fn main(open: Opener) -> ExitCode {
             Err(exit) => Err(exit),
         },
         Command::Devices(options) => devices::run(&options, open, &mut Output::default()),
+        Command::Completions(options) => completions::run(&options, &mut Output::default()),
         Command::Worker(options) => check::work(&options, open),
     };
     let (status, error) = match outcome {
