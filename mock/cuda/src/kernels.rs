@@ -12,8 +12,6 @@ use crate::spec::{calls, image};
 use crate::streams::{Stream, named};
 use crate::{Cuda, Session};
 
-/// What the built-in kernels' names start with in PTX. Each takes its number of work items last.
-const PREFIX: &str = "drygpu_";
 const ELF: &[u8] = b"\x7fELF";
 const FAT_BINARY: [&[u8]; 2] = [&0xba55_ed50_u32.to_le_bytes(), &0x4662_43b1_u32.to_le_bytes()];
 
@@ -110,7 +108,7 @@ fn get_function(cuda: &mut Session<'_>, out: Out<u64>, module: u64, name: In<c_c
     let state = modules.need_mut(module)?;
     let known = state.functions.iter().find(|(known, _)| *known == name).map(|&(_, function)| function);
     out.set(known.unwrap_or_else(|| {
-        let twin = name.strip_prefix(PREFIX).and_then(Kernel::builtin);
+        let twin = Kernel::of_symbol(&name);
         let function = Function { context: state.context, module, name: name.as_str().into(), twin };
         let handle = functions.insert(function, machine.journal.call);
         state.functions.push((name, handle));
@@ -160,10 +158,7 @@ fn launch(
 }
 
 fn skip(cuda: &mut Cuda, stream: Stream, name: &str) -> Outcome {
-    cuda.machine.reports_uninitialized = false;
-    cuda.machine.journal.notice(&format!("skip {name}"), || {
-        format!("the kernel `{name}` is skipped, so what it would write is missing")
-    });
+    cuda.machine.skip_kernel(name);
     cuda.enqueue(stream, None, Work::Nothing).map(drop)
 }
 

@@ -69,12 +69,7 @@ pub fn modelled() -> &'static [Entry] {
 
 /// Answers a call that is not modelled, and says so the first time.
 pub fn not_modelled(symbol: &'static str) -> CUresult {
-    Simulator::with_current(false, |cuda| {
-        let journal = &mut cuda.machine.journal;
-        journal.begin(symbol);
-        journal.line(&format!("{symbol}(...)\n  -> unmodelled"));
-        journal.notice(symbol, || format!("{symbol} is not modelled, and answers CUDA_ERROR_NOT_SUPPORTED"));
-    });
+    Simulator::with_current(false, |cuda| cuda.machine.journal.refuse_unmodelled(symbol, "CUDA_ERROR_NOT_SUPPORTED"));
     CUDA_ERROR_NOT_SUPPORTED
 }
 

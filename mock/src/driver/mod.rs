@@ -2,6 +2,8 @@
 
 mod boundary;
 mod exiting;
+mod host_pages;
+mod refusals;
 mod session;
 mod settings;
 mod simulator;
@@ -12,6 +14,7 @@ use std::thread::LocalKey;
 
 pub use boundary::{Effect, Entry, In, Out};
 pub use exiting::is_exiting;
+pub use host_pages::host_allows;
 pub use session::Session;
 pub use settings::{Settings, Sink};
 pub use simulator::{Binding, Shared, Simulator};

@@ -76,8 +76,10 @@ impl Machine {
     #[cold]
     fn report_changed_source(&mut self, actor: Actor, region: Region) {
         let block = &self.memory[region.block];
-        let message =
-            format!("{actor} reads bytes {} of {}, which the host changed after the call", region.area, block.label);
+        let message = format!(
+            "{actor} reads {}, which the host changed after the call",
+            block.bytes(region.area, region.area.size())
+        );
         let advice = "note: wait for the command before writing its source".to_owned();
         self.journal.report(Finding::new(FindingKind::SourceChanged, message).with_notes([block.provenance(), advice]));
     }

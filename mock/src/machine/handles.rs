@@ -59,6 +59,8 @@ impl Description {
 pub struct Handles<T> {
     noun: &'static str,
     base: u64,
+    /// Handles are `1 << shift` apart.
+    shift: u32,
     issued: u64,
     live: FxHashMap<u64, (T, Origin)>,
     /// Handle, creation and release.
@@ -68,18 +70,18 @@ pub struct Handles<T> {
 impl<T> Handles<T> {
     /// An empty table. `tag` keeps its handles apart from those of the API's other tables.
     pub fn new(noun: &'static str, tag: u8) -> Self {
-        Self {
-            noun,
-            base: u64::from(tag) << SERIAL_BITS,
-            issued: 0,
-            live: FxHashMap::default(),
-            released: VecDeque::new(),
-        }
+        Self::spaced(noun, u64::from(tag) << SERIAL_BITS, 1)
+    }
+
+    /// An empty table whose handles follow `base` at steps of `stride`, a power of two, so that they can be addresses.
+    pub fn spaced(noun: &'static str, base: u64, stride: u64) -> Self {
+        let (live, released) = Default::default();
+        Self { noun, base, shift: stride.trailing_zeros(), issued: 0, live, released }
     }
 
     /// The handle that the next object gets.
     pub fn next_handle(&self) -> u64 {
-        self.base + self.issued + 1
+        self.base + ((self.issued + 1) << self.shift)
     }
 
     /// Adds an object that the call `made` creates.
@@ -132,7 +134,7 @@ impl<T> Handles<T> {
     }
 
     fn was_issued(&self, handle: u64) -> bool {
-        handle > self.base && handle <= self.base + self.issued
+        handle > self.base && handle < self.next_handle() && (handle - self.base).trailing_zeros() >= self.shift
     }
 
     /// The handles that are alive, oldest first.
@@ -149,7 +151,7 @@ impl<T> Handles<T> {
 
     /// The name of one of this table's handles.
     pub fn label(&self, handle: u64) -> Label {
-        Label(self.noun, handle.wrapping_sub(self.base))
+        Label(self.noun, handle.wrapping_sub(self.base) >> self.shift)
     }
 
     /// The name and history of a handle, if it is one of this table's.

@@ -69,6 +69,13 @@ impl Journal {
         }
     }
 
+    /// Counts and traces a call that is not modelled, and says the first time that it gives `answer`.
+    pub fn refuse_unmodelled(&mut self, symbol: &'static str, answer: &str) {
+        self.begin(symbol);
+        self.line(&format!("{symbol}(...)\n  -> unmodelled"));
+        self.notice(symbol, || format!("{symbol} is not modelled, and answers {answer}"));
+    }
+
     /// The notices since they were last taken.
     pub fn take_notices(&mut self) -> Vec<String> {
         mem::take(&mut self.notices)

@@ -105,6 +105,11 @@ impl Kernel {
         Some(Arc::new(Self { align: 4, ..kernel }))
     }
 
+    /// The host twin of the built-in kernel that has this name in PTX or SPIR-V. There it takes its number of work items last.
+    pub fn of_symbol(symbol: &str) -> Option<Arc<Self>> {
+        symbol.strip_prefix("drygpu_").and_then(Self::builtin)
+    }
+
     /// Its name.
     pub fn name(&self) -> &str {
         &self.name

@@ -105,6 +105,13 @@ impl Machine {
         }
     }
 
+    /// Notes that a kernel which is not built in does nothing, as the user has asked.
+    pub fn skip_kernel(&mut self, name: &str) {
+        self.reports_uninitialized = false;
+        let text = || format!("the kernel `{name}` is skipped, so what it would write is missing");
+        self.journal.notice(&format!("skip {name}"), text);
+    }
+
     /// The finding for a call that ends in [`Failure::Unsound`].
     pub fn unsound(&self, reason: &str) -> Finding {
         Finding::new(FindingKind::UndefinedUse, format!("{}, passed its rules, but {reason}", self.journal.call))

@@ -77,7 +77,8 @@ impl Machine {
         let kind = if queue.is_none() && !conflict.wrote { FindingKind::SourceChanged } else { FindingKind::Race };
         let verb = if access.writes { "writes" } else { "reads" };
         let done = if conflict.wrote { "written" } else { "read" };
-        let finding = Finding::new(kind, format!("{actor} {verb} bytes {:?} of {}", conflict.bytes, block.label))
+        let bytes = block.bytes(format_args!("{:?}", conflict.bytes), conflict.bytes.end - conflict.bytes.start);
+        let finding = Finding::new(kind, format!("{actor} {verb} {bytes}"))
             .with_notes([format!("{done} by: {other} with no wait in between"), block.provenance()]);
         let hints: Vec<String> =
             queue.into_iter().chain([conflict.queue]).filter_map(|id| self.queues.take_hint(id)).collect();

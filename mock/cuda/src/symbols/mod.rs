@@ -3,7 +3,6 @@
 //! Those calls work before `cuInit` and change nothing, so they have no rules and are not traced.
 
 mod by_version;
-mod refusals;
 mod results;
 
 use std::ffi::{CStr, c_void};
@@ -51,7 +50,7 @@ pub fn implementation(name: &str) -> *const c_void {
     let modelled = crate::modelled();
     (modelled.binary_search_by_key(&name, |entry| entry.name).ok().map(|at| modelled[at].address))
         .or_else(|| LOOKUPS.iter().find(|lookup| lookup.0 == name).map(|lookup| lookup.1))
-        .or_else(|| index(name).map(refusals::refusal))
+        .or_else(|| index(name).map(|at| REFUSALS[at] as _))
         .unwrap_or(ptr::null())
 }
 
@@ -79,10 +78,15 @@ fn published(name: &str) -> *const c_void {
     exported.map_or_else(|| implementation(name), |function| function as _)
 }
 
+static REFUSALS: &[extern "C" fn() -> u32] = drygpu_mock::refusals!(
+    |index| crate::not_modelled(SYMBOLS[index].0);
+    0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27
+);
+
 #[test]
 fn the_table_is_sorted_and_has_every_modelled_call() {
     assert!(names().is_sorted_by(|a, b| a < b));
-    assert!(SYMBOLS.len() <= refusals::CAPACITY);
+    assert!(SYMBOLS.len() <= REFUSALS.len());
     let strays: Vec<_> =
         crate::modelled().iter().map(|entry| entry.name).filter(|name| index(name).is_none()).collect();
     assert_eq!(strays, [""; 0]);

@@ -79,6 +79,20 @@ impl Identity {
         self.base + self.size
     }
 
+    /// Whether it stands for the program's ordinary memory, where offsets are addresses.
+    pub(in crate::machine) fn is_pageable(&self) -> bool {
+        self.kind == Kind::Registered && self.base == 0
+    }
+
+    /// Names `count` of its bytes, which are at `offsets`, without giving an address.
+    pub(in crate::machine) fn bytes(&self, offsets: impl std::fmt::Display, count: u64) -> String {
+        if self.is_pageable() {
+            format!("{count} bytes of pageable memory")
+        } else {
+            format!("bytes {offsets} of {}", self.label)
+        }
+    }
+
     pub(super) fn contents(&self) -> String {
         match (self.kind, self.device) {
             (Kind::Device, Some(device)) => format!("{} bytes on device {device}", self.size),
@@ -90,6 +104,9 @@ impl Identity {
 
     /// A note that says what it is and where it came from.
     pub fn provenance(&self) -> String {
+        if self.is_pageable() {
+            return "note: pageable memory is the program's own, such as its heap or stack".into();
+        }
         format!("{}: {}, from {}", self.label, self.contents(), self.made)
     }
 }

@@ -28,6 +28,9 @@ impl Memory {
     /// A region as the trace shows it.
     pub(in crate::machine) fn show(&self, region: Region) -> String {
         let block = &self[region.block];
+        if block.is_pageable() {
+            return format!("{} bytes of pageable memory", region.area.size());
+        }
         let place = block.device.filter(|_| block.kind == Kind::Device).map(|device| format!(" on device {device}"));
         format!("{}[{}]{}", block.label, region.area, place.unwrap_or_default())
     }

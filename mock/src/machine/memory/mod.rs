@@ -3,6 +3,7 @@
 mod block;
 mod bytes;
 mod describe;
+mod pageable;
 
 use std::cell::Cell;
 use std::collections::{BTreeMap, VecDeque};
@@ -35,6 +36,8 @@ pub struct Memory {
     withheld: Vec<(u64, u64)>,
     host_room: u64,
     issued: u64,
+    /// The block that stands for all of the program's ordinary memory, once a command has named some.
+    pageable: Option<BlockId>,
     /// The latest blocks that were freed, and by which call.
     freed: VecDeque<(Identity, Origin)>,
 }
@@ -55,6 +58,7 @@ impl Memory {
             withheld: vec![(0, 0); layout.devices.len()],
             host_room: layout.host_memory,
             issued: 0,
+            pageable: None,
             freed: VecDeque::new(),
         }
     }

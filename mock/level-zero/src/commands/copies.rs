@@ -1,0 +1,122 @@
+//! Copies and fills.
+#![allow(clippy::too_many_arguments)]
+
+use drygpu_abi::level_zero::ze_copy_region_t;
+use drygpu_mock::driver::In;
+use drygpu_mock::judge::{Face, Outcome};
+use drygpu_mock::machine::{Area, Region, Work};
+
+use super::Slot;
+use crate::spec::calls;
+use crate::{LevelZero, Session};
+
+/// Appends a copy between regions of one extent.
+pub(crate) fn copy(ze: &mut Session<'_>, slot: &Slot, dst: Region, src: Region) -> Outcome {
+    ze.admit(calls::ranges(dst.overlaps(src)))?;
+    slot.append(ze, Work::Copy { dst, src })
+}
+
+/// Judges and finds the memory at one end of a copy of rows.
+pub(crate) fn rows(ze: &mut LevelZero, list: u64, address: u64, area: Area, writes: bool) -> Outcome<Region> {
+    ze.admit(calls::rows(list, address, area.end(), area.fits(u64::MAX), writes))?;
+    Ok(ze.place(address, area)?)
+}
+
+fn linear(
+    ze: &mut Session<'_>,
+    list: u64,
+    dst: u64,
+    src: u64,
+    size: u64,
+    signal: u64,
+    count: u32,
+    waits: In<u64>,
+) -> Outcome {
+    let slot = Slot::new(list, signal, count, waits);
+    if ze.admit(calls::zeCommandListAppendMemoryCopy(list, dst, src, size, signal, slot.waits()))?.is_some() {
+        return slot.append(ze, Work::Nothing);
+    }
+    let (dst, src) = (ze.place(dst, Area::run(0, size))?, ze.place(src, Area::run(0, size))?);
+    copy(ze, &slot, dst, src)
+}
+
+/// A depth of zero makes a flat copy, for which the slice pitch is ignored.
+fn area(region: In<ze_copy_region_t>, pitch: u32, slice_pitch: u32) -> Area {
+    let it = region.get().unwrap_or_default();
+    let (z, slice_pitch) = if it.depth == 0 { (0, 0) } else { (it.originZ, slice_pitch) };
+    let (origin, extent) = ([it.originX, it.originY, z], [it.width, it.height, it.depth.max(1)]);
+    Area::cuboid(origin.map(u64::from), extent.map(u64::from), pitch.into(), slice_pitch.into())
+}
+
+fn pitched(
+    ze: &mut Session<'_>,
+    list: u64,
+    dst: u64,
+    dst_region: In<ze_copy_region_t>,
+    dst_pitch: u32,
+    dst_slice_pitch: u32,
+    src: u64,
+    src_region: In<ze_copy_region_t>,
+    src_pitch: u32,
+    src_slice_pitch: u32,
+    signal: u64,
+    count: u32,
+    waits: In<u64>,
+) -> Outcome {
+    let (slot, given) = (Slot::new(list, signal, count, waits), dst_region.given() && src_region.given());
+    let (to, from) = (area(dst_region, dst_pitch, dst_slice_pitch), area(src_region, src_pitch, src_slice_pitch));
+    let same = to.extent == from.extent;
+    if ze
+        .admit(calls::zeCommandListAppendMemoryCopyRegion(
+            list,
+            dst,
+            src,
+            given,
+            same,
+            from.size(),
+            signal,
+            slot.waits(),
+        ))?
+        .is_some()
+    {
+        return slot.append(ze, Work::Nothing);
+    }
+    let (src, dst) = (rows(ze, list, src, from, false)?, rows(ze, list, dst, to, true)?);
+    copy(ze, &slot, dst, src)
+}
+
+fn fill(
+    ze: &mut Session<'_>,
+    list: u64,
+    address: u64,
+    pattern: In<u8>,
+    length: usize,
+    size: u64,
+    signal: u64,
+    count: u32,
+    waits: In<u64>,
+) -> Outcome {
+    let slot = Slot::new(list, signal, count, waits);
+    if ze
+        .admit(calls::zeCommandListAppendMemoryFill(
+            list,
+            address,
+            pattern.given(),
+            length,
+            size,
+            signal,
+            slot.waits(),
+        ))?
+        .is_some()
+    {
+        return slot.append(ze, Work::Nothing);
+    }
+    let dst = ze.place(address, Area::run(0, size))?;
+    slot.append(ze, Work::Fill { dst, pattern: (0..length).map_while(|at| pattern.at(at).get()).collect() })
+}
+
+entries! {
+    zeCommandListAppendMemoryCopy => linear,
+    zeCommandListAppendMemoryCopyRegion => pitched,
+    zeCommandListAppendMemoryFill => fill,
+}

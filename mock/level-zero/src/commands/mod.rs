@@ -1,0 +1,122 @@
+//! Appends a command to a list, between the events that it waits for and the one that it signals.
+
+mod copies;
+
+pub(crate) use copies::{copy, rows};
+use drygpu_mock::driver::{Entry, In};
+use drygpu_mock::judge::{Face, Outcome};
+use drygpu_mock::machine::{After, Gate, Point, Work};
+
+use crate::events::Signal;
+use crate::lists::Fence;
+use crate::records::Counted;
+use crate::spec::calls;
+use crate::{LevelZero, Session, waits};
+
+pub(crate) fn all_entries() -> Vec<Entry> {
+    [entries(), copies::entries()].concat()
+}
+
+/// Where a command goes, and its events.
+pub(crate) struct Slot {
+    pub list: u64,
+    /// Null for none.
+    pub signal: u64,
+    waits: Counted,
+    fence: Fence,
+}
+
+impl Slot {
+    pub(crate) fn new(list: u64, signal: u64, count: u32, waits: In<u64>) -> Self {
+        Self { list, signal, waits: Counted::read(count, waits), fence: Fence::default() }
+    }
+
+    pub(crate) fn waits(&self) -> &[u64] {
+        &self.waits.items
+    }
+
+    fn submit(&self, ze: &mut LevelZero, work: Work) -> Outcome<Point> {
+        self.waits.admit(ze)?;
+        let mut after = Vec::new();
+        for &event in self.waits() {
+            ze.admit(calls::wait_event(self.list, event))?;
+            match ze.events.need(event)?.signal_for(self.list, &ze.machine) {
+                Signal::Missing => after.push(After::Gate(Gate(event))),
+                Signal::Given => {}
+                Signal::By(point, _) => after.push(After::Point(point)),
+            }
+        }
+        if self.signal != 0 {
+            ze.admit(calls::signal_event(self.list, self.signal))?;
+        }
+        let list = ze.lists.need_mut(self.list)?;
+        let (device, point) = (list.device, list.submit(&mut ze.machine, after, self.fence, work)?);
+        for &event in self.waits() {
+            ze.events.need_mut(event)?.used_by(point, &ze.machine);
+        }
+        if self.signal != 0 {
+            ze.signal_at(self.signal, point, device)?;
+        }
+        Ok(point)
+    }
+
+    fn conclude(&self, ze: &mut Session<'_>) -> Outcome {
+        waits::announce(ze);
+        if ze.lists.need(self.list)?.synchronous { waits::for_list(ze, self.list, waits::FOREVER) } else { Ok(()) }
+    }
+
+    /// Judges the events, and queues `work`.
+    pub(crate) fn append(&self, ze: &mut Session<'_>, work: Work) -> Outcome {
+        self.submit(ze, work)?;
+        self.conclude(ze)
+    }
+}
+
+fn barrier(ze: &mut Session<'_>, list: u64, signal: u64, count: u32, waits: In<u64>) -> Outcome {
+    // A barrier that is given events waits for those alone.
+    let slot = Slot { fence: Fence { follows: count == 0, holds: true }, ..Slot::new(list, signal, count, waits) };
+    ze.admit(calls::zeCommandListAppendBarrier(list, signal, slot.waits()))?;
+    slot.append(ze, Work::Nothing)
+}
+
+fn wait(ze: &mut Session<'_>, list: u64, count: u32, waits: In<u64>) -> Outcome {
+    let slot = Slot { fence: Fence { follows: false, holds: true }, ..Slot::new(list, 0, count, waits) };
+    ze.admit(calls::zeCommandListAppendWaitOnEvents(list, waits.given(), slot.waits()))?;
+    slot.append(ze, Work::Nothing)
+}
+
+/// The API does not say whether a signal or a reset waits for the commands before it. Here it does.
+fn after_all(list: u64, signal: u64) -> Slot {
+    Slot { list, signal, waits: Counted::default(), fence: Fence { follows: true, holds: false } }
+}
+
+fn signal(ze: &mut Session<'_>, list: u64, event: u64) -> Outcome {
+    ze.admit(calls::zeCommandListAppendSignalEvent(list, event))?;
+    after_all(list, event).append(ze, Work::Nothing)
+}
+
+fn reset(ze: &mut Session<'_>, list: u64, event: u64) -> Outcome {
+    ze.admit(calls::zeCommandListAppendEventReset(list, event))?;
+    let slot = after_all(list, 0);
+    let point = slot.submit(ze, Work::Nothing)?;
+    ze.reset_at(event, list, point)?;
+    slot.conclude(ze)
+}
+
+// These two are hints, which the API lets a driver ignore.
+fn prefetch(ze: &mut Session<'_>, list: u64, address: u64, size: u64) -> Outcome {
+    ze.admit(calls::zeCommandListAppendMemoryPrefetch(list, address, size)).map(drop)
+}
+
+fn advise(ze: &mut Session<'_>, list: u64, device: u64, address: u64, size: u64, advice: u32) -> Outcome {
+    ze.admit(calls::zeCommandListAppendMemAdvise(list, device, address, size, advice)).map(drop)
+}
+
+entries! {
+    zeCommandListAppendBarrier => barrier,
+    zeCommandListAppendWaitOnEvents => wait,
+    zeCommandListAppendSignalEvent => signal,
+    zeCommandListAppendEventReset => reset,
+    zeCommandListAppendMemoryPrefetch => prefetch,
+    zeCommandListAppendMemAdvise => advise,
+}

@@ -1,0 +1,124 @@
+//! Contexts, and what is left in one when it ends.
+
+use std::panic;
+
+use drygpu_abi::level_zero::ze_context_desc_t;
+use drygpu_mock::Finding;
+use drygpu_mock::driver::{Driver, Entry, In, Out};
+use drygpu_mock::judge::{Face, Outcome};
+
+use crate::records::Counted;
+use crate::spec::{Facts, calls};
+use crate::{LevelZero, Session, Simulator};
+
+pub(crate) fn all_entries() -> Vec<Entry> {
+    let default = Entry { name: "zeDriverGetDefaultContext", address: get_default as _, param_sizes: &[8] };
+    [entries(), vec![default]].concat()
+}
+
+#[derive(Debug)]
+pub(crate) struct Context {
+    /// Their sub-devices belong to it too.
+    pub devices: Vec<u64>,
+}
+
+impl LevelZero {
+    /// A leak for each allocation and object of the contexts that `chosen` picks. A pool stands for
+    /// its events, and a module for its kernels.
+    pub(crate) fn leaks(&self, chosen: impl Fn(u64) -> bool) -> Vec<Finding> {
+        let memory = &self.machine.memory;
+        let blocks = memory.addressed().into_iter().filter(|&block| chosen(memory[block].owner));
+        let objects = [
+            self.images.leaks_where(|image| chosen(image.context)),
+            self.pools.leaks_where(|pool| chosen(pool.context)),
+            self.modules.leaks_where(|module| chosen(module.context)),
+            self.lists.leaks_where(|list| chosen(list.context)),
+        ];
+        blocks.map(|block| memory.leak(block)).chain(objects.into_iter().flatten()).collect()
+    }
+
+    pub(crate) fn has_lost_device(&self, context: u64) -> bool {
+        self.contexts.get(context).is_some_and(|context| context.devices.iter().any(|&device| self.lost(device)))
+    }
+
+    /// A heading, and a line for each context.
+    pub(crate) fn context_summary(&self) -> String {
+        let line = |handle| {
+            let devices = self.contexts.get(handle).into_iter().flat_map(|context| &context.devices);
+            let names: Vec<String> = devices.map(|&device| self.describe("device", device).name).collect();
+            let role = if handle == self.default_context { " (default)" } else { "" };
+            format!("  {}{role}: {}\n", self.contexts.label(handle), names.join(", "))
+        };
+        std::iter::once("contexts:\n".to_owned()).chain(self.contexts.handles().into_iter().map(line)).collect()
+    }
+}
+
+fn create(ze: &mut Session<'_>, driver: u64, desc: In<ze_context_desc_t>, out: Out<u64>) -> Outcome {
+    ze.admit(calls::zeContextCreate(driver, desc.given() && out.given(), desc.get().unwrap_or_default().flags))?;
+    let devices = ze.roots.clone();
+    ze.create(out, |ze| &mut ze.contexts, Context { devices }).map(drop)
+}
+
+fn create_on(
+    ze: &mut Session<'_>,
+    driver: u64,
+    desc: In<ze_context_desc_t>,
+    count: u32,
+    devices: In<u64>,
+    out: Out<u64>,
+) -> Outcome {
+    let (devices, flags) = (Counted::read(count, devices), desc.get().unwrap_or_default().flags);
+    ze.admit(calls::zeContextCreateEx(driver, desc.given() && out.given(), flags, &devices.items))?;
+    devices.admit_devices(ze)?;
+    let devices = if count == 0 { ze.roots.clone() } else { devices.items };
+    ze.create(out, |ze| &mut ze.contexts, Context { devices }).map(drop)
+}
+
+fn default_context(ze: &mut LevelZero, driver: u64) -> Outcome<u64> {
+    ze.admit(calls::zeDriverGetDefaultContext(driver))?;
+    if !ze.contexts.is_live(ze.default_context) {
+        ze.default_context = ze.add(|ze| &mut ze.contexts, Context { devices: ze.roots.clone() })?;
+    }
+    ze.machine.journal.effect(|| format!("give the default, {}", ze.contexts.label(ze.default_context)));
+    Ok(ze.default_context)
+}
+
+/// The one entry point that returns a handle. It is null on failure.
+extern "C" fn get_default(driver: u64) -> u64 {
+    let call = |ze: &mut Session<'_>| default_context(ze, driver).map_err(|stop| ze.conclude(Err(stop))).ok();
+    panic::catch_unwind(|| Simulator::with_current(false, call)).ok().flatten().flatten().unwrap_or(0)
+}
+
+fn destroy(ze: &mut Session<'_>, context: u64) -> Outcome {
+    ze.admit(calls::zeContextDestroy(context))?;
+    let (call, ze) = (ze.machine.journal.call, &mut **ze);
+    ze.contexts.remove(context, call)?;
+    for leak in ze.leaks(|owner| owner == context) {
+        let note = format!("note: {call}, destroys its context");
+        ze.machine.journal.report(leak.with_notes([note]));
+    }
+    for list in ze.lists.remove_where(call, |list| list.context == context) {
+        list.release(&mut ze.machine);
+    }
+    ze.events.remove_where(call, |event| event.context == context);
+    ze.pools.remove_where(call, |pool| pool.context == context);
+    ze.kernels.remove_where(call, |kernel| kernel.context == context);
+    ze.modules.remove_where(call, |module| module.context == context);
+    let mut blocks = ze.machine.memory.addressed();
+    blocks.retain(|&block| ze.machine.memory[block].owner == context);
+    blocks.extend(ze.images.remove_where(call, |image| image.context == context).iter().map(|image| image.block));
+    blocks.into_iter().for_each(|block| ze.machine.free(block));
+    Ok(())
+}
+
+fn get_status(ze: &mut Session<'_>, context: u64) -> Outcome {
+    let lost = ze.has_lost_device(context);
+    ze.admit(calls::zeContextGetStatus(context, lost)).map(drop)
+}
+
+entries! {
+    zeContextCreate => create,
+    zeContextCreateEx => create_on,
+    zeContextDestroy => destroy,
+    zeContextGetStatus => get_status,
+}

@@ -1,0 +1,178 @@
+//! Event pools, and the state of an event.
+//!
+//! A command that waits for an event with no signal is behind the gate whose number is the event's handle.
+
+use drygpu_abi::level_zero::*;
+use drygpu_mock::driver::{In, Out};
+use drygpu_mock::judge::{Face, Outcome};
+use drygpu_mock::machine::{Failure, Gate, Machine, Point};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::records::{Counted, chained};
+use crate::spec::calls;
+use crate::{LevelZero, Session};
+
+#[derive(Debug)]
+pub(crate) struct Pool {
+    pub context: u64,
+    pub capacity: u64,
+    /// Its live events, by index.
+    pub events: FxHashMap<u64, u64>,
+    counter_based: bool,
+}
+
+/// What makes an event signalled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Signal {
+    /// Nothing has been asked to.
+    Missing,
+    /// It is signalled, and that orders nothing.
+    Given,
+    /// A command of this device.
+    By(Point, u64),
+}
+
+/// A reset that a list has been given, and what it ends.
+#[derive(Clone, Copy, Debug)]
+struct Reset {
+    list: u64,
+    at: Point,
+    ends: Signal,
+}
+
+#[derive(Debug)]
+pub(crate) struct Event {
+    pub context: u64,
+    pub counter_based: bool,
+    pool: u64,
+    index: u64,
+    signal: Signal,
+    reset: Option<Reset>,
+    /// Each queue's latest command that names it.
+    users: SmallVec<[Point; 2]>,
+}
+
+impl Event {
+    /// What a wait by `list`, or by the host for null, ends with. To others, a reset that cannot run yet has not happened.
+    pub(crate) fn signal_for(&self, list: u64, machine: &Machine) -> Signal {
+        let is_ahead = |reset: &Reset| reset.list != list && machine.obstacle(reset.at).is_some();
+        self.reset
+            .filter(is_ahead)
+            .map(|reset| reset.ends)
+            .filter(|&ends| ends != Signal::Missing)
+            .unwrap_or(self.signal)
+    }
+
+    pub(crate) fn is_busy(&self, machine: &Machine) -> bool {
+        self.users.iter().any(|&point| !machine.is_awaited(point))
+    }
+
+    pub(crate) fn used_by(&mut self, point: Point, machine: &Machine) {
+        self.users.retain(|user| user.queue != point.queue && !machine.is_awaited(*user));
+        self.users.push(point);
+    }
+}
+
+impl LevelZero {
+    /// Has the command that ends at `point` signal an event.
+    pub(crate) fn signal_at(&mut self, handle: u64, point: Point, device: u64) -> Result<(), Failure> {
+        let event = self.events.need_mut(handle)?;
+        event.used_by(point, &self.machine);
+        // Of two signals the first to come counts, and one that cannot run yet comes later than one that can.
+        let overtakes = matches!(event.signal, Signal::By(first, _)
+            if self.machine.obstacle(first).is_some() && self.machine.obstacle(point).is_none());
+        if event.counter_based || event.signal == Signal::Missing || overtakes {
+            event.signal = Signal::By(point, device);
+            self.machine.open_gate(Gate(handle), Some(point));
+        } else {
+            let (event, call) = (self.events.label(handle), self.machine.journal.call);
+            self.machine.hint(point.queue, format!("note: {event} had not been reset when {call}, was to signal it"));
+        }
+        Ok(())
+    }
+
+    /// Has the command of `list` that ends at `at` reset an event.
+    pub(crate) fn reset_at(&mut self, handle: u64, list: u64, at: Point) -> Result<(), Failure> {
+        let event = self.events.need_mut(handle)?;
+        event.used_by(at, &self.machine);
+        event.reset = Some(Reset { list, at, ends: event.signal_for(0, &self.machine) });
+        event.signal = Signal::Missing;
+        Ok(())
+    }
+}
+
+fn create_pool(
+    ze: &mut Session<'_>,
+    context: u64,
+    desc: In<ze_event_pool_desc_t>,
+    count: u32,
+    devices: In<u64>,
+    out: Out<u64>,
+) -> Outcome {
+    let (it, devices) = (desc.get().unwrap_or_default(), Counted::read(count, devices));
+    let counter_based = chained::<_, u32>(desc, ZE_STRUCTURE_TYPE_COUNTER_BASED_EVENT_POOL_EXP_DESC).is_some();
+    let given = desc.given() && out.given();
+    ze.admit(calls::zeEventPoolCreate(context, given, it.flags, it.count, counter_based, &devices.items))?;
+    devices.admit_devices(ze)?;
+    let pool = Pool { context, capacity: it.count.into(), events: FxHashMap::default(), counter_based };
+    ze.create(out, |ze| &mut ze.pools, pool).map(drop)
+}
+
+fn destroy_pool(ze: &mut Session<'_>, pool: u64) -> Outcome {
+    let mut events: Vec<u64> = ze.pools.get(pool).iter().flat_map(|pool| pool.events.values().copied()).collect();
+    events.sort_unstable();
+    ze.admit(calls::zeEventPoolDestroy(pool, &events))?;
+    let call = ze.machine.journal.call;
+    ze.pools.remove(pool, call)?;
+    Ok(events.into_iter().try_for_each(|event| ze.events.remove(event, call).map(drop))?)
+}
+
+fn create(ze: &mut Session<'_>, pool: u64, desc: In<ze_event_desc_t>, out: Out<u64>) -> Outcome {
+    let it = desc.get().unwrap_or_default();
+    ze.admit(calls::zeEventCreate(pool, desc.given() && out.given(), it.index, it.signal, it.wait))?;
+    let (&Pool { context, counter_based, .. }, index) = (ze.pools.need(pool)?, it.index.into());
+    // A counter-based event that no command has been given has nothing to wait for.
+    let signal = if counter_based { Signal::Given } else { Signal::Missing };
+    let event = Event { context, counter_based, pool, index, signal, reset: None, users: SmallVec::new() };
+    let handle = ze.create(out, |ze| &mut ze.events, event)?;
+    ze.pools.need_mut(pool)?.events.insert(index, handle);
+    Ok(())
+}
+
+fn destroy(ze: &mut Session<'_>, event: u64) -> Outcome {
+    ze.admit(calls::zeEventDestroy(event))?;
+    let call = ze.machine.journal.call;
+    let Event { pool, index, .. } = ze.events.remove(event, call)?;
+    ze.pools.need_mut(pool)?.events.remove(&index);
+    Ok(())
+}
+
+fn host_signal(ze: &mut Session<'_>, event: u64) -> Outcome {
+    ze.admit(calls::zeEventHostSignal(event))?;
+    let state = ze.events.need_mut(event)?;
+    (state.signal, state.reset) = (Signal::Given, None);
+    ze.machine.open_gate(Gate(event), None);
+    crate::waits::announce(ze);
+    Ok(())
+}
+
+fn host_reset(ze: &mut Session<'_>, event: u64) -> Outcome {
+    ze.admit(calls::zeEventHostReset(event))?;
+    let LevelZero { events, machine, .. } = &mut **ze;
+    let state = events.need_mut(event)?;
+    // A signal that the host has not waited for may come after the reset, so here it does.
+    if !matches!(state.signal, Signal::By(point, _) if !machine.is_awaited(point)) {
+        (state.signal, state.reset) = (Signal::Missing, None);
+    }
+    Ok(())
+}
+
+entries! {
+    zeEventPoolCreate => create_pool,
+    zeEventPoolDestroy => destroy_pool,
+    zeEventCreate => create,
+    zeEventDestroy => destroy,
+    zeEventHostSignal => host_signal,
+    zeEventHostReset => host_reset,
+}

@@ -1,0 +1,218 @@
+//! Images: device memory that only copies reach. Here their rows have no gaps.
+#![allow(clippy::too_many_arguments)]
+
+use drygpu_abi::level_zero::*;
+use drygpu_mock::driver::{In, Out};
+use drygpu_mock::judge::{Face, Outcome};
+use drygpu_mock::machine::{Area, BlockId, Kind, Region, Request};
+
+use crate::commands::{Slot, copy, rows};
+use crate::spec::calls;
+use crate::{LevelZero, Session};
+
+/// A part of an image. Null is all of it.
+type Part = In<ze_image_region_t>;
+/// The origin and the extent of a part, in pixels.
+type Pixels = ([u64; 3], [u64; 3]);
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Image {
+    pub context: u64,
+    pub device: u64,
+    pub block: BlockId,
+    /// In pixels.
+    pub extent: [u64; 3],
+    /// The layout and the type of its channels.
+    pub format: (u32, u32),
+    pixel: u64,
+}
+
+/// The number of channels and the bits of each, or zeros for a packed or planar layout.
+fn channels(layout: u32) -> (u64, u64) {
+    match layout {
+        ZE_IMAGE_FORMAT_LAYOUT_8 => (1, 8),
+        ZE_IMAGE_FORMAT_LAYOUT_16 => (1, 16),
+        ZE_IMAGE_FORMAT_LAYOUT_32 => (1, 32),
+        ZE_IMAGE_FORMAT_LAYOUT_8_8 => (2, 8),
+        ZE_IMAGE_FORMAT_LAYOUT_16_16 => (2, 16),
+        ZE_IMAGE_FORMAT_LAYOUT_32_32 => (2, 32),
+        ZE_IMAGE_FORMAT_LAYOUT_8_8_8_8 => (4, 8),
+        ZE_IMAGE_FORMAT_LAYOUT_16_16_16_16 => (4, 16),
+        ZE_IMAGE_FORMAT_LAYOUT_32_32_32_32 => (4, 32),
+        _ => (0, 0),
+    }
+}
+
+fn create(ze: &mut Session<'_>, context: u64, device: u64, desc: In<ze_image_desc_t>, out: Out<u64>) -> Outcome {
+    let (it, given) = (desc.get().unwrap_or_default(), desc.given() && out.given());
+    let (format, (count, bits)) = ((it.format.layout, it.format.r#type), channels(it.format.layout));
+    ze.admit(calls::zeImageCreate(
+        context,
+        device,
+        given,
+        it.flags,
+        it.r#type,
+        format.0,
+        format.1,
+        bits,
+        it.width,
+        it.height,
+        it.depth,
+        it.miplevels,
+    ))?;
+    let height = if it.r#type == ZE_IMAGE_TYPE_1D { 1 } else { it.height };
+    let depth = if it.r#type == ZE_IMAGE_TYPE_3D { it.depth } else { 1 };
+    let (extent, pixel) = ([it.width, height.into(), depth.into()], count * bits / 8);
+    let size = extent.into_iter().fold(pixel, u64::saturating_mul);
+    let request = Request::new(Kind::Device, Some(ze.devices.need(device)?.gpu), size);
+    let label = Some(ze.images.label(ze.images.next_handle()));
+    let block = ze.machine.allocate(Request { owner: context, addressed: false, label, ..request })?;
+    ze.create(out, |ze| &mut ze.images, Image { context, device, block, extent, format, pixel }).map(drop)
+}
+
+fn destroy(ze: &mut Session<'_>, image: u64) -> Outcome {
+    ze.admit(calls::zeImageDestroy(image))?;
+    let LevelZero { images, machine, .. } = &mut **ze;
+    machine.free(images.remove(image, machine.journal.call)?.block);
+    Ok(())
+}
+
+fn make_resident(ze: &mut Session<'_>, context: u64, device: u64, image: u64) -> Outcome {
+    ze.admit(calls::zeContextMakeImageResident(context, device, image)).map(drop)
+}
+
+fn pixels(ze: &LevelZero, image: u64, part: Option<ze_image_region_t>) -> Pixels {
+    match part {
+        Some(it) => {
+            ([it.originX, it.originY, it.originZ].map(u64::from), [it.width, it.height, it.depth].map(u64::from))
+        }
+        None => ([0; 3], ze.images.get(image).map_or([0; 3], |image| image.extent)),
+    }
+}
+
+/// Judges and finds a part of an image.
+fn region(ze: &mut LevelZero, image: u64, ([x, y, z], [width, height, depth]): Pixels) -> Outcome<Region> {
+    ze.admit(calls::image_region(image, x, y, z, width, height, depth))?;
+    let Image { block, extent, pixel, .. } = *ze.images.need(image)?;
+    let row = extent[0] * pixel;
+    Ok(Region { block, area: Area::cuboid([x * pixel, y, z], [width * pixel, height, depth], row, row * extent[1]) })
+}
+
+/// Copies between a part of an image and memory that has these row and slice pitches.
+fn transfer(
+    ze: &mut Session<'_>,
+    slot: &Slot,
+    image: u64,
+    part: Part,
+    address: u64,
+    pitches: [u32; 2],
+    to_memory: bool,
+) -> Outcome {
+    let part = pixels(ze, image, part.get());
+    let inside = region(ze, image, part)?;
+    let area = Area::cuboid([0; 3], inside.area.extent, pitches[0].into(), pitches[1].into());
+    let outside = rows(ze, slot.list, address, area, to_memory)?;
+    if to_memory { copy(ze, slot, outside, inside) } else { copy(ze, slot, inside, outside) }
+}
+
+fn upload(
+    ze: &mut Session<'_>,
+    list: u64,
+    image: u64,
+    src: u64,
+    part: Part,
+    signal: u64,
+    count: u32,
+    waits: In<u64>,
+) -> Outcome {
+    let slot = Slot::new(list, signal, count, waits);
+    ze.admit(calls::zeCommandListAppendImageCopyFromMemory(list, image, src, signal, slot.waits()))?;
+    transfer(ze, &slot, image, part, src, [0; 2], false)
+}
+
+fn upload_pitched(
+    ze: &mut Session<'_>,
+    list: u64,
+    image: u64,
+    src: u64,
+    part: Part,
+    pitch: u32,
+    slice_pitch: u32,
+    signal: u64,
+    count: u32,
+    waits: In<u64>,
+) -> Outcome {
+    let slot = Slot::new(list, signal, count, waits);
+    ze.admit(calls::zeCommandListAppendImageCopyFromMemoryExt(list, image, src, signal, slot.waits()))?;
+    transfer(ze, &slot, image, part, src, [pitch, slice_pitch], false)
+}
+
+fn download(
+    ze: &mut Session<'_>,
+    list: u64,
+    dst: u64,
+    image: u64,
+    part: Part,
+    signal: u64,
+    count: u32,
+    waits: In<u64>,
+) -> Outcome {
+    let slot = Slot::new(list, signal, count, waits);
+    ze.admit(calls::zeCommandListAppendImageCopyToMemory(list, image, dst, signal, slot.waits()))?;
+    transfer(ze, &slot, image, part, dst, [0; 2], true)
+}
+
+fn download_pitched(
+    ze: &mut Session<'_>,
+    list: u64,
+    dst: u64,
+    image: u64,
+    part: Part,
+    pitch: u32,
+    slice_pitch: u32,
+    signal: u64,
+    count: u32,
+    waits: In<u64>,
+) -> Outcome {
+    let slot = Slot::new(list, signal, count, waits);
+    ze.admit(calls::zeCommandListAppendImageCopyToMemoryExt(list, image, dst, signal, slot.waits()))?;
+    transfer(ze, &slot, image, part, dst, [pitch, slice_pitch], true)
+}
+
+fn copy_part(
+    ze: &mut Session<'_>,
+    list: u64,
+    dst: u64,
+    src: u64,
+    dst_part: Part,
+    src_part: Part,
+    signal: u64,
+    count: u32,
+    waits: In<u64>,
+) -> Outcome {
+    let slot = Slot::new(list, signal, count, waits);
+    let (to, from) = (pixels(ze, dst, dst_part.get()), pixels(ze, src, src_part.get()));
+    ze.admit(calls::zeCommandListAppendImageCopyRegion(list, dst, src, to.1 == from.1, signal, slot.waits()))?;
+    let (src, dst) = (region(ze, src, from)?, region(ze, dst, to)?);
+    copy(ze, &slot, dst, src)
+}
+
+fn copy_whole(ze: &mut Session<'_>, list: u64, dst: u64, src: u64, signal: u64, count: u32, waits: In<u64>) -> Outcome {
+    let slot = Slot::new(list, signal, count, waits);
+    let (to, from) = (pixels(ze, dst, None), pixels(ze, src, None));
+    ze.admit(calls::zeCommandListAppendImageCopy(list, dst, src, to == from, signal, slot.waits()))?;
+    let (src, dst) = (region(ze, src, from)?, region(ze, dst, to)?);
+    copy(ze, &slot, dst, src)
+}
+
+entries! {
+    zeImageCreate => create,
+    zeImageDestroy => destroy,
+    zeContextMakeImageResident => make_resident,
+    zeCommandListAppendImageCopyFromMemory => upload,
+    zeCommandListAppendImageCopyFromMemoryExt => upload_pitched,
+    zeCommandListAppendImageCopyToMemory => download,
+    zeCommandListAppendImageCopyToMemoryExt => download_pitched,
+    zeCommandListAppendImageCopyRegion => copy_part,
+    zeCommandListAppendImageCopy => copy_whole,
+}

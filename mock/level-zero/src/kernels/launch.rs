@@ -1,0 +1,94 @@
+//! Launches. Only the built-in kernels run.
+
+use std::ffi::c_void;
+
+use drygpu_abi::level_zero::ze_group_count_t;
+use drygpu_mock::driver::In;
+use drygpu_mock::judge::{Face, Outcome};
+use drygpu_mock::machine::{Area, Bound, Failure, Work};
+use drygpu_spec::Param;
+
+use super::PARAMETERS;
+use crate::Session;
+use crate::commands::Slot;
+use crate::spec::calls;
+
+fn sides(it: ze_group_count_t) -> [u32; 3] {
+    [it.groupCountX, it.groupCountY, it.groupCountZ]
+}
+
+fn run(ze: &mut Session<'_>, slot: &Slot, handle: u64, groups: [u32; 3]) -> Outcome {
+    let function = ze.kernels.need(handle)?.clone();
+    let [width, height, depth] = [0, 1, 2].map(|axis| u64::from(groups[axis]) * u64::from(function.group[axis]));
+    let (rows, arguments) = (height.saturating_mul(depth), function.arguments.map(Option::unwrap_or_default));
+    let call = calls::launch(handle, function.arguments.iter().all(Option::is_some), rows);
+    if let Some(calls::Launch::SkipKernel) = ze.admit(call).map_err(|stop| stop.about(&function.name))? {
+        ze.machine.skip_kernel(&function.name);
+        return slot.append(ze, Work::Nothing);
+    }
+    let kernel = function.twin.ok_or(Failure::Unsound("the kernel is not built in"))?;
+    let items = arguments[PARAMETERS - 1].min(width.saturating_mul(rows)) as usize;
+    if items == 0 {
+        return slot.append(ze, Work::Nothing);
+    }
+    let bind = |(param, value): (&Param, u64)| -> Outcome<Bound> {
+        let Some(reach) = param.reach() else { return Ok(Bound::Scalar(value as u32)) };
+        let size = reach.bytes(items) as u64;
+        ze.admit(calls::kernel_pointer(slot.list, value, size, kernel.align(), param.writes()))?;
+        Ok(Bound::Memory(ze.machine.memory.region(value, Area::run(0, size))?))
+    };
+    let args = kernel.params().iter().zip(arguments).map(bind).collect::<Outcome<_>>()?;
+    slot.append(ze, Work::Launch { kernel, items, args })
+}
+
+fn launch(
+    ze: &mut Session<'_>,
+    list: u64,
+    kernel: u64,
+    groups: In<ze_group_count_t>,
+    signal: u64,
+    count: u32,
+    waits: In<u64>,
+) -> Outcome {
+    let slot = Slot::new(list, signal, count, waits);
+    ze.admit(calls::zeCommandListAppendLaunchKernel(list, kernel, groups.given(), signal, slot.waits()))?;
+    run(ze, &slot, kernel, sides(groups.get().unwrap_or_default()))
+}
+
+/// `group` is a `ze_group_size_t`, which has the same three numbers.
+#[allow(clippy::too_many_arguments)]
+fn launch_with(
+    ze: &mut Session<'_>,
+    list: u64,
+    kernel: u64,
+    groups: ze_group_count_t,
+    group: ze_group_count_t,
+    arguments: In<In<u64>>,
+    _: In<c_void>,
+    signal: u64,
+    count: u32,
+    waits: In<u64>,
+) -> Outcome {
+    let (slot, group @ [width, height, depth]) = (Slot::new(list, signal, count, waits), sides(group));
+    ze.admit(calls::zeCommandListAppendLaunchKernelWithArguments(
+        list,
+        kernel,
+        width,
+        height,
+        depth,
+        signal,
+        slot.waits(),
+    ))?;
+    let function = ze.kernels.need_mut(kernel)?;
+    function.group = group;
+    if function.twin.is_some() {
+        let given = (0..PARAMETERS).filter_map(|index| Some((index, arguments.at(index).get()?)));
+        given.for_each(|(index, value)| function.set_argument(index, value));
+    }
+    run(ze, &slot, kernel, sides(groups))
+}
+
+entries! {
+    zeCommandListAppendLaunchKernel => launch,
+    zeCommandListAppendLaunchKernelWithArguments => launch_with,
+}

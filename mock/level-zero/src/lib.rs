@@ -1,0 +1,69 @@
+//! The simulated machine as a Level Zero driver.
+//!
+//! Each entry point is judged by `rules/level-zero/`, then has its effect. This crate defines no
+//! `ze*` symbol, so that it can share a program with the real loader; `drygpu` links the library.
+//! It is not part of the stable interface.
+#![deny(unsafe_code)]
+
+/// Lists a module's entry points.
+macro_rules! entries {
+    ($($symbol:ident => $effect:expr,)*) => {
+        pub(crate) fn entries() -> Vec<drygpu_mock::driver::Entry> {
+            use drygpu_mock::driver::Effect;
+            vec![$(Effect::<$crate::LevelZero, _>::entry::<false>($effect, stringify!($symbol))),*]
+        }
+    };
+}
+
+mod commands;
+mod context;
+mod device;
+mod driver;
+mod events;
+mod facts;
+mod images;
+mod kernels;
+mod lists;
+mod memory;
+mod records;
+mod state;
+mod tables;
+mod waits;
+
+mod spec {
+    use drygpu_mock::judge::{Branch, Call, NoBranch, Word};
+    include!(concat!(env!("OUT_DIR"), "/level-zero.rs"));
+}
+
+use std::sync::LazyLock;
+
+pub use drygpu_mock::driver::Entry;
+pub use state::LevelZero;
+pub use tables::{lookup, table_getters};
+
+/// A simulated Level Zero driver.
+pub type Simulator = drygpu_mock::driver::Simulator<LevelZero>;
+
+type Session<'a> = drygpu_mock::driver::Session<'a, LevelZero>;
+
+/// The entry points that are modelled, sorted by symbol.
+pub fn modelled() -> &'static [Entry] {
+    static ALL: LazyLock<Vec<Entry>> = LazyLock::new(|| {
+        let by_topic = [
+            commands::all_entries(),
+            context::all_entries(),
+            device::all_entries(),
+            driver::entries(),
+            events::entries(),
+            images::entries(),
+            kernels::all_entries(),
+            lists::entries(),
+            memory::entries(),
+            waits::entries(),
+        ];
+        let mut all = by_topic.concat();
+        all.sort_unstable_by_key(|entry| entry.name);
+        all
+    });
+    &ALL
+}

@@ -1,0 +1,154 @@
+//! Immediate command lists.
+//!
+//! A list that is in order is one queue of the machine. Any other has as many queues, its lanes, as
+//! it has commands that nothing orders.
+
+use drygpu_abi::level_zero::ze_command_queue_desc_t;
+use drygpu_mock::driver::{In, Out};
+use drygpu_mock::judge::{Face, Outcome};
+use drygpu_mock::machine::{After, Failure, Label, Machine, Point, QueueId, Work};
+
+use crate::Session;
+use crate::spec::{calls, list_flags, mode};
+
+/// How a command is ordered among the others of a list that is not in order.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Fence {
+    /// It comes after all earlier commands.
+    pub follows: bool,
+    /// All later commands come after it.
+    pub holds: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Lane {
+    queue: QueueId,
+    /// Whether all its commands come before the latest that holds.
+    held: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct List {
+    pub context: u64,
+    pub device: u64,
+    pub in_order: bool,
+    pub synchronous: bool,
+    gpu: usize,
+    label: Label,
+    lanes: Vec<Lane>,
+    /// The latest command that all later ones come after.
+    hold: Option<Point>,
+}
+
+impl List {
+    /// The points that together come after all its commands.
+    pub(crate) fn tails(&self, machine: &Machine) -> Vec<Point> {
+        self.lanes.iter().map(|lane| machine.tail(lane.queue)).collect()
+    }
+
+    /// Queues `work` behind `after`, and gives the point at which it is complete.
+    pub(crate) fn submit(
+        &mut self,
+        machine: &mut Machine,
+        mut after: Vec<After>,
+        fence: Fence,
+        work: Work,
+    ) -> Result<Point, Failure> {
+        if !self.in_order {
+            after.extend(self.hold.map(After::Point));
+            if fence.follows {
+                let open = self.lanes.iter().filter(|lane| !lane.held);
+                after.extend(open.map(|lane| After::Point(machine.tail(lane.queue))));
+            }
+        }
+        // A lane will do if the command has to come after all that is in it anyway.
+        let is_behind = |lane: &Lane| {
+            let tail = machine.tail(lane.queue);
+            lane.held || machine.is_awaited(tail) || after.contains(&After::Point(tail))
+        };
+        let at = self.lanes.iter().position(|lane| self.in_order || is_behind(lane)).unwrap_or_else(|| {
+            self.lanes.push(Lane { queue: machine.create_queue(self.gpu, self.label), held: false });
+            self.lanes.len() - 1
+        });
+        if self.lanes.len() > 1 {
+            let note = format!("note: {} was made without the in-order flag", self.label);
+            machine.hint(self.lanes[at].queue, note);
+        }
+        let point = machine.submit(self.lanes[at].queue, &after, work)?;
+        self.lanes[at].held = fence.holds;
+        if fence.holds {
+            self.hold = Some(point);
+            self.lanes.iter_mut().for_each(|lane| lane.held |= fence.follows);
+        }
+        Ok(point)
+    }
+
+    /// Ends the list. Its commands still run.
+    pub(crate) fn release(self, machine: &mut Machine) {
+        self.lanes.iter().for_each(|lane| machine.release_queue(lane.queue));
+    }
+}
+
+fn create(
+    ze: &mut Session<'_>,
+    context: u64,
+    device: u64,
+    desc: In<ze_command_queue_desc_t>,
+    out: Out<u64>,
+) -> Outcome {
+    let (given, it) = (desc.given() && out.given(), desc.get().unwrap_or_default());
+    ze.admit(calls::zeCommandListCreateImmediate(
+        context,
+        device,
+        given,
+        it.ordinal,
+        it.index,
+        it.flags,
+        it.mode,
+        it.priority,
+    ))?;
+    let list = List {
+        context,
+        device,
+        in_order: u64::from(it.flags) & list_flags::IN_ORDER != 0,
+        synchronous: u64::from(it.mode) == mode::SYNCHRONOUS,
+        gpu: ze.devices.need(device)?.gpu,
+        label: ze.lists.label(ze.lists.next_handle()),
+        lanes: Vec::new(),
+        hold: None,
+    };
+    ze.create(out, |ze| &mut ze.lists, list).map(drop)
+}
+
+fn destroy(ze: &mut Session<'_>, list: u64) -> Outcome {
+    ze.admit(calls::zeCommandListDestroy(list))?;
+    let ze = &mut **ze;
+    ze.lists.remove(list, ze.machine.journal.call)?.release(&mut ze.machine);
+    Ok(())
+}
+
+fn is_immediate(ze: &mut Session<'_>, list: u64, out: Out<u8>) -> Outcome {
+    ze.admit(calls::zeCommandListIsImmediate(list, out.given()))?;
+    out.set(1);
+    Ok(())
+}
+
+fn get_device(ze: &mut Session<'_>, list: u64, out: Out<u64>) -> Outcome {
+    ze.admit(calls::zeCommandListGetDeviceHandle(list, out.given()))?;
+    out.set(ze.lists.need(list)?.device);
+    Ok(())
+}
+
+fn get_context(ze: &mut Session<'_>, list: u64, out: Out<u64>) -> Outcome {
+    ze.admit(calls::zeCommandListGetContextHandle(list, out.given()))?;
+    out.set(ze.lists.need(list)?.context);
+    Ok(())
+}
+
+entries! {
+    zeCommandListCreateImmediate => create,
+    zeCommandListDestroy => destroy,
+    zeCommandListIsImmediate => is_immediate,
+    zeCommandListGetDeviceHandle => get_device,
+    zeCommandListGetContextHandle => get_context,
+}

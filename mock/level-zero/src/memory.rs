@@ -1,0 +1,182 @@
+//! Host, device and shared allocations, and mapped system memory.
+//!
+//! A block's `owner` is its context. Its `flags` are the handle of its device if it has one, and
+//! otherwise the caller's flags for host memory.
+#![allow(unsafe_code)]
+
+use drygpu_abi::level_zero::*;
+use drygpu_mock::driver::{In, Out};
+use drygpu_mock::judge::{Face, Outcome};
+use drygpu_mock::machine::{Area, Failure, Kind, Region, Request};
+use drygpu_spec::HostPages;
+
+use crate::records::{chained, fill};
+use crate::spec::{Facts, calls, host_flags};
+use crate::{LevelZero, Session, waits};
+
+const DEVICE_PAGE: u64 = 64 << 10;
+const UNKNOWN: Failure = Failure::Unsound("the pointer is in no allocation");
+
+type HostDesc = In<ze_host_mem_alloc_desc_t>;
+type DeviceDesc = In<ze_device_mem_alloc_desc_t>;
+
+impl LevelZero {
+    /// The bytes that a copy means by `area`, whose offsets count from `address`.
+    pub(crate) fn place(&mut self, address: u64, area: Area) -> Result<Region, Failure> {
+        let (memory, whole) = (&self.machine.memory, area.shifted(address));
+        let known = memory.region(address, area);
+        if known.is_ok() || memory.is_reserved(address, area.end()) {
+            return known;
+        }
+        // SAFETY: the API makes the caller keep a copy's memory valid until the copy is complete.
+        unsafe { self.machine.pageable(whole) }
+    }
+}
+
+fn allocate(ze: &mut LevelZero, out: Out<u64>, request: Request, device: u64) -> Outcome {
+    let gpu = ze.devices.get(device).map(|device| device.gpu);
+    let flags = if gpu.is_some() { device } else { request.flags };
+    let block = ze.machine.allocate(Request { device: gpu, flags, ..request })?;
+    out.set(ze.machine.memory[block].base);
+    Ok(())
+}
+
+fn is_relaxed(desc: DeviceDesc) -> bool {
+    chained(desc, ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC)
+        .is_some_and(|limits: ze_relaxed_allocation_limits_exp_desc_t| limits.flags != 0)
+}
+
+fn alloc_host(ze: &mut Session<'_>, owner: u64, desc: HostDesc, size: u64, align: u64, out: Out<u64>) -> Outcome {
+    let flags = u64::from(desc.get().unwrap_or_default().flags);
+    let mapping: Option<ze_external_memmap_sysmem_ext_desc_t> =
+        chained(desc, ZE_STRUCTURE_TYPE_EXTERNAL_MEMMAP_SYSMEM_EXT_DESC);
+    let (address, length) = mapping.map_or((0, 0), |mapping| (mapping.pSystemMemory as u64, mapping.size));
+    let given = desc.given() && out.given();
+    match ze.admit(calls::zeMemAllocHost(owner, given, flags, size, align, mapping.is_some(), address, length))? {
+        None => allocate(ze, out, Request { owner, flags, align, ..Request::new(Kind::Host, None, size) }, 0),
+        Some(calls::ZeMemAllocHost::Map) => {
+            // SAFETY: the extension makes the caller keep the range mapped until it is freed.
+            let pages =
+                unsafe { HostPages::from_raw(address as _, length as usize, flags & host_flags::READ_ONLY == 0) };
+            ze.machine.register(pages, owner, flags)?;
+            out.set(address);
+            Ok(())
+        }
+    }
+}
+
+fn alloc_device(
+    ze: &mut Session<'_>,
+    owner: u64,
+    desc: DeviceDesc,
+    size: u64,
+    align: u64,
+    device: u64,
+    out: Out<u64>,
+) -> Outcome {
+    let (given, flags) = (desc.given() && out.given(), desc.get().unwrap_or_default().flags);
+    ze.admit(calls::zeMemAllocDevice(owner, device, given, flags, size, align, is_relaxed(desc)))?;
+    ze.devices.need(device)?;
+    allocate(ze, out, Request { owner, align, ..Request::new(Kind::Device, None, size) }, device)
+}
+
+#[allow(clippy::too_many_arguments)]
+fn alloc_shared(
+    ze: &mut Session<'_>,
+    owner: u64,
+    desc: DeviceDesc,
+    host: HostDesc,
+    size: u64,
+    align: u64,
+    device: u64,
+    out: Out<u64>,
+) -> Outcome {
+    let (flags, host_side) = (desc.get().unwrap_or_default().flags, host.get().unwrap_or_default().flags);
+    let given = desc.given() && host.given() && out.given();
+    ze.admit(calls::zeMemAllocShared(owner, device, given, flags, host_side, size, align, is_relaxed(desc)))?;
+    allocate(ze, out, Request { owner, align, ..Request::new(Kind::Shared, None, size) }, device)
+}
+
+fn release(ze: &mut LevelZero, address: u64) -> Outcome {
+    ze.machine.free(ze.machine.memory.find(address).ok_or(UNKNOWN)?);
+    Ok(())
+}
+
+fn free(ze: &mut Session<'_>, context: u64, address: u64) -> Outcome {
+    ze.admit(calls::zeMemFree(context, address))?;
+    release(ze, address)
+}
+
+fn free_with_policy(ze: &mut Session<'_>, context: u64, desc: In<ze_memory_free_ext_desc_t>, address: u64) -> Outcome {
+    let policy = desc.get().unwrap_or_default().freePolicy;
+    if let Some(calls::ZeMemFreeExt::WaitFirst) =
+        ze.admit(calls::zeMemFreeExt(context, desc.given(), policy, address))?
+    {
+        // A command that waits for an event is not among the users until that event has a signal.
+        waits::until(ze, waits::FOREVER, |ze| {
+            let users = ze.machine.memory.find(address).map(|block| ze.machine.users(block)).unwrap_or_default();
+            users.into_iter().try_for_each(|(point, _)| ze.machine.wait(point))?;
+            let obstacle = |ze: &LevelZero| ze.machine.stuck().into_iter().find_map(|(.., gate)| gate);
+            if ze.in_use(address) { Err(Failure::Blocked(obstacle(ze)).into()) } else { Ok(()) }
+        })?;
+    }
+    release(ze, address)
+}
+
+fn get_properties(
+    ze: &mut Session<'_>,
+    context: u64,
+    address: u64,
+    out: Out<ze_memory_allocation_properties_t>,
+    device: Out<u64>,
+) -> Outcome {
+    if let Some(calls::ZeMemGetAllocProperties::UnknownPointer) =
+        ze.admit(calls::zeMemGetAllocProperties(context, address, out.given()))?
+    {
+        fill(out, Default::default());
+        device.set(0);
+        return Ok(());
+    }
+    let block = ze.machine.memory.at(address).ok_or(UNKNOWN)?;
+    let (kind, page) = match block.kind {
+        Kind::Device => (ZE_MEMORY_TYPE_DEVICE, DEVICE_PAGE),
+        Kind::Shared => (ZE_MEMORY_TYPE_SHARED, DEVICE_PAGE),
+        Kind::Host => (ZE_MEMORY_TYPE_HOST, ze.host_page_size()),
+        Kind::Registered => (ZE_MEMORY_TYPE_HOST_IMPORTED, ze.host_page_size()),
+    };
+    fill(
+        out,
+        ze_memory_allocation_properties_t { r#type: kind, id: block.label.1, pageSize: page, ..Default::default() },
+    );
+    device.set(ze.home(address));
+    Ok(())
+}
+
+fn get_range(ze: &mut Session<'_>, context: u64, address: u64, base: Out<u64>, size: Out<u64>) -> Outcome {
+    ze.admit(calls::zeMemGetAddressRange(context, address))?;
+    let block = ze.machine.memory.at(address).ok_or(UNKNOWN)?;
+    base.set(block.base);
+    size.set(block.size);
+    Ok(())
+}
+
+// All memory is always resident here.
+fn make_resident(ze: &mut Session<'_>, context: u64, device: u64, address: u64, size: u64) -> Outcome {
+    ze.admit(calls::zeContextMakeMemoryResident(context, device, address, size)).map(drop)
+}
+
+fn evict(ze: &mut Session<'_>, context: u64, device: u64, address: u64, size: u64) -> Outcome {
+    ze.admit(calls::zeContextEvictMemory(context, device, address, size)).map(drop)
+}
+
+entries! {
+    zeMemAllocHost => alloc_host,
+    zeMemAllocDevice => alloc_device,
+    zeMemAllocShared => alloc_shared,
+    zeMemFree => free,
+    zeMemFreeExt => free_with_policy,
+    zeMemGetAllocProperties => get_properties,
+    zeMemGetAddressRange => get_range,
+    zeContextMakeMemoryResident => make_resident,
+    zeContextEvictMemory => evict,
+}

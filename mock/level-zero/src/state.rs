@@ -1,0 +1,238 @@
+//! All that the Level Zero driver adds to the machine, and how a call's outcome becomes a `ze_result_t`.
+
+use std::cell::Cell;
+use std::ffi::CString;
+use std::sync::Arc;
+
+use drygpu_mock::driver::{Driver, Out, Route, Settings, Shared};
+use drygpu_mock::judge::{Cause, Face, Outcome, Stop};
+use drygpu_mock::machine::{Description, Failure, Handles, Machine};
+use drygpu_spec::rules::{Args, FactArgs, Rules};
+use rustc_hash::FxHashMap;
+
+use crate::context::Context;
+use crate::device::Device;
+use crate::events::{Event, Pool};
+use crate::images::Image;
+use crate::kernels::{Function, Module};
+use crate::lists::List;
+use crate::spec::{self, Facts, errors};
+use crate::tables::cells;
+
+/// The state of one simulated Level Zero driver.
+pub struct LevelZero {
+    pub(crate) machine: Machine,
+    rules: Arc<Rules>,
+    pub(crate) skip_kernels: bool,
+    pub(crate) reads_environment: bool,
+    pub(crate) initialized: bool,
+    /// Whether what is left at the end is a leak of the program's.
+    pub(crate) owns_leftovers: bool,
+    /// Whether this process is a fork of one that had initialised the driver.
+    orphaned: bool,
+    pub(crate) thread: u64,
+    /// For each thread, why its latest call that failed did so.
+    pub(crate) last_errors: FxHashMap<u64, CString>,
+    /// How many threads are waiting for another to signal.
+    pub(crate) sleepers: usize,
+    /// The visible root devices, in order.
+    pub(crate) roots: Vec<u64>,
+    /// Null until it is asked for.
+    pub(crate) default_context: u64,
+    pub(crate) drivers: Handles<()>,
+    pub(crate) devices: Handles<Device>,
+    pub(crate) contexts: Handles<Context>,
+    pub(crate) lists: Handles<List>,
+    pub(crate) pools: Handles<Pool>,
+    pub(crate) events: Handles<Event>,
+    pub(crate) images: Handles<Image>,
+    pub(crate) modules: Handles<Module>,
+    pub(crate) logs: Handles<String>,
+    pub(crate) kernels: Handles<Function>,
+}
+
+impl Driver for LevelZero {
+    const BROKEN: u32 = errors::UNKNOWN as u32;
+
+    fn new(settings: &Settings) -> Result<Self, String> {
+        let rules = Arc::clone(settings.rules.as_ref().unwrap_or_else(|| &spec::BUILTIN));
+        if rules.vocabulary.api != "level-zero" {
+            return Err(format!("the Level Zero driver cannot use the rules of `{}`", rules.vocabulary.api));
+        }
+        let mut ze = Self {
+            machine: Machine::new(&settings.topology),
+            rules,
+            skip_kernels: settings.skip_kernels,
+            reads_environment: settings.reads_environment,
+            initialized: false,
+            owns_leftovers: true,
+            orphaned: false,
+            thread: 0,
+            last_errors: FxHashMap::default(),
+            sleepers: 0,
+            roots: Vec::new(),
+            default_context: 0,
+            drivers: cells::table("driver", 0)?,
+            devices: cells::table("device", 1)?,
+            contexts: cells::table("context", 2)?,
+            lists: cells::table("list", 3)?,
+            pools: cells::table("pool", 4)?,
+            events: cells::table("event", 5)?,
+            images: cells::table("image", 6)?,
+            modules: cells::table("module", 7)?,
+            logs: cells::table("log", 8)?,
+            kernels: cells::table("kernel", 9)?,
+        };
+        let made = ze.add(|ze| &mut ze.drivers, ()).and_then(|_| ze.find_devices());
+        made.map(|()| ze).map_err(|_| "cannot make the handles of the devices".into())
+    }
+
+    #[inline]
+    fn route() -> &'static Route<Self> {
+        thread_local!(static BOUND: Cell<*const Shared<LevelZero>> = const { Cell::new(std::ptr::null()) });
+        static ROUTE: Route<LevelZero> = Route::new(&BOUND);
+        &ROUTE
+    }
+
+    #[inline]
+    fn enter(&mut self, thread: u64) {
+        self.thread = thread;
+    }
+
+    #[inline]
+    fn conclude(&mut self, outcome: Outcome) -> u32 {
+        match outcome {
+            Ok(()) => 0,
+            Err(stop) => self.fail(stop) as u32,
+        }
+    }
+
+    fn shut_down(&mut self) {
+        if self.orphaned {
+            return;
+        }
+        // The program's own memory may be gone by now.
+        if !self.machine.has_pageable_work() {
+            self.machine.drain();
+        }
+        let stuck = self.machine.stuck().into_iter();
+        let mut findings: Vec<_> =
+            stuck.map(|(list, call, gate)| self.endless_wait(format!("{call} on {list},"), gate)).collect();
+        if self.owns_leftovers {
+            findings.extend(self.leaks(|_| true));
+            findings.extend(self.logs.leaks());
+            let contexts = self.contexts.handles().into_iter().filter(|&context| context != self.default_context);
+            findings.extend(contexts.map(|context| self.contexts.leak(context)));
+        }
+        findings.into_iter().for_each(|finding| self.machine.journal.report(finding));
+    }
+
+    fn forked(&mut self) {
+        (self.orphaned, self.sleepers) = (self.orphaned || self.initialized, 0);
+    }
+
+    fn summary(&self) -> String {
+        self.context_summary()
+    }
+}
+
+impl LevelZero {
+    /// Gives `object` a handle in the table that `table` picks.
+    pub(crate) fn add<T>(&mut self, table: fn(&mut Self) -> &mut Handles<T>, object: T) -> Result<u64, Failure> {
+        let call = self.machine.journal.call;
+        cells::prepare(table(self).next_handle())?;
+        Ok(table(self).insert(object, call))
+    }
+
+    /// As [`add`](Self::add), for an object that the call in progress gives to the program.
+    pub(crate) fn create<T>(
+        &mut self,
+        out: Out<u64>,
+        table: fn(&mut Self) -> &mut Handles<T>,
+        object: T,
+    ) -> Outcome<u64> {
+        let handle = self.add(table, object)?;
+        let label = table(self).label(handle);
+        self.machine.journal.effect(|| format!("create {label}"));
+        out.set(handle);
+        Ok(handle)
+    }
+
+    #[cold]
+    fn fail(&mut self, stop: Stop) -> i64 {
+        let (code, message) = match stop {
+            Stop::Skipped => return 0,
+            Stop::Answer(code) => return code,
+            Stop::Failed(Failure::OutOfDeviceMemory) => (errors::OUT_OF_DEVICE_MEMORY, String::new()),
+            Stop::Failed(Failure::OutOfHostMemory) => (errors::OUT_OF_HOST_MEMORY, String::new()),
+            Stop::Failed(Failure::Blocked(gate)) => {
+                self.fail_with(self.endless_wait(format!("{},", self.machine.journal.call), gate))
+            }
+            Stop::Failed(Failure::Unsound(reason)) => self.fail_with(self.machine.unsound(reason)),
+            Stop::Refused(refusal) => {
+                if let Some((topic, text)) = refusal.advice {
+                    self.machine.journal.notice(&topic, || text);
+                }
+                if refusal.cause == Cause::Fault(errors::DEVICE_LOST) {
+                    // The code means that the loss is for good, and the fault does not say whose it is.
+                    (0..self.machine.layout().devices.len()).for_each(|gpu| self.machine.lose_device(gpu));
+                }
+                let code = match refusal.cause {
+                    Cause::Rule(code) | Cause::Fault(code) | Cause::Undefined(Some(code)) => code,
+                    Cause::Undefined(None) => errors::UNKNOWN,
+                    Cause::Unmodelled => errors::UNSUPPORTED_FEATURE,
+                };
+                (code, refusal.message)
+            }
+        };
+        self.last_errors.insert(self.thread, CString::new(message).unwrap_or_default());
+        code
+    }
+
+    fn fail_with(&mut self, finding: drygpu_mock::Finding) -> (i64, String) {
+        let message = finding.message.clone();
+        self.machine.journal.report(finding);
+        (errors::UNKNOWN, message)
+    }
+}
+
+impl Face for LevelZero {
+    #[inline]
+    fn machine(&self) -> &Machine {
+        &self.machine
+    }
+
+    #[inline]
+    fn machine_mut(&mut self) -> &mut Machine {
+        &mut self.machine
+    }
+
+    #[inline]
+    fn rules(&self) -> &Arc<Rules> {
+        &self.rules
+    }
+
+    #[inline]
+    fn fact(&self, fact: u16, args: FactArgs) -> u64 {
+        self.answer(fact, args)
+    }
+
+    #[inline]
+    fn first_match(&self, call: usize, args: Args<'_>) -> Option<usize> {
+        spec::first_match(self, &self.rules, call, args)
+    }
+
+    fn describe(&self, _kind: &str, handle: u64) -> Description {
+        (self.devices.get(handle).map(Description::plain))
+            .or_else(|| self.drivers.is_live(handle).then(|| Description::plain("driver")))
+            .or_else(|| self.contexts.describe(handle))
+            .or_else(|| self.lists.describe(handle))
+            .or_else(|| self.pools.describe(handle))
+            .or_else(|| self.events.describe(handle))
+            .or_else(|| self.images.describe(handle))
+            .or_else(|| self.modules.describe(handle))
+            .or_else(|| self.logs.describe(handle))
+            .or_else(|| self.kernels.describe(handle))
+            .unwrap_or_else(|| Description::plain(if handle == 0 { "null" } else { "an unknown handle" }))
+    }
+}

@@ -1,0 +1,129 @@
+//! How the host waits. Work runs at once when it is waited for, so only a missing signal takes time.
+
+use std::time::{Duration, Instant};
+
+use drygpu_mock::Finding;
+use drygpu_mock::judge::{Face, Outcome, Stop};
+use drygpu_mock::machine::{Failure, Gate, Point};
+use drygpu_spec::FindingKind;
+
+use crate::events::Signal;
+use crate::spec::{Facts, calls, errors};
+use crate::{LevelZero, Session};
+
+pub(crate) const FOREVER: u64 = u64::MAX;
+/// A longer time-out is a way of saying that there is none.
+const LONGEST_TIMEOUT: Duration = Duration::from_secs(3600);
+/// How long a wait without a limit lasts while no other thread signals or appends anything.
+const GRACE: Duration = Duration::from_secs(2);
+
+const NOT_READY: Stop = Stop::Answer(errors::NOT_READY);
+const LOST: Stop = Stop::Answer(errors::DEVICE_LOST);
+
+impl LevelZero {
+    /// The finding for a wait behind `gate`, or behind itself.
+    pub(crate) fn endless_wait(&self, waiter: String, gate: Option<Gate>) -> Finding {
+        let event = gate.and_then(|Gate(event)| self.events.describe(event));
+        let cause =
+            event.as_ref().map_or("it waits for itself".into(), |event| format!("nothing signals {}", event.name));
+        Finding::new(FindingKind::EndlessWait, format!("{waiter} can never end: {cause}"))
+            .with_notes(event.into_iter().flat_map(|event| event.notes))
+    }
+
+    /// Waits for commands of `device`, or with no time to do so, asks about them.
+    fn finish(&mut self, device: u64, points: &[Point], timeout: u64) -> Outcome {
+        if self.lost(device) {
+            Err(LOST)
+        } else if timeout > 0 {
+            Ok(points.iter().try_for_each(|&point| self.machine.wait(point))?)
+        } else if points.iter().filter(|&&point| !self.machine.poll(point)).count() > 0 {
+            Err(NOT_READY)
+        } else {
+            Ok(())
+        }
+    }
+}
+
+/// Tells the threads that wait that a signal may have come.
+#[inline]
+pub(crate) fn announce(ze: &Session<'_>) {
+    if ze.sleepers > 0 {
+        ze.wake();
+    }
+}
+
+fn has_other_threads() -> bool {
+    std::fs::read_dir("/proc/self/task").map_or(true, |threads| threads.count() > 1)
+}
+
+/// Repeats `attempt` while it is blocked, as long as `timeout` nanoseconds allow and another thread might signal.
+pub(crate) fn until(ze: &mut Session<'_>, timeout: u64, attempt: impl Fn(&mut LevelZero) -> Outcome) -> Outcome {
+    let limit = Some(Duration::from_nanos(timeout)).filter(|&limit| limit <= LONGEST_TIMEOUT);
+    let (mut start, mut expired) = (None, timeout == 0);
+    loop {
+        let gate = match attempt(ze) {
+            Err(Stop::Failed(Failure::Blocked(gate))) => gate,
+            outcome => return outcome,
+        };
+        // The signal was, most likely, to come from the device that is lost.
+        if gate.is_some_and(|Gate(event)| ze.has_lost_device(ze.context_of(event)))
+            && (expired || limit.is_none() && !has_other_threads())
+        {
+            return Err(LOST);
+        }
+        let pause = match limit {
+            Some(_) if expired => return Err(NOT_READY),
+            Some(limit) => limit.saturating_sub(start.get_or_insert_with(Instant::now).elapsed()),
+            None if expired || !has_other_threads() => return Err(Failure::Blocked(gate).into()),
+            None => GRACE,
+        };
+        ze.sleepers += 1;
+        expired = ze.sleep(Some(pause));
+        ze.sleepers -= 1;
+    }
+}
+
+/// Waits for the commands that `list` has now.
+pub(crate) fn for_list(ze: &mut Session<'_>, list: u64, timeout: u64) -> Outcome {
+    let state = ze.lists.need(list)?;
+    let (device, tails) = (state.device, state.tails(&ze.machine));
+    until(ze, timeout, |ze| ze.finish(device, &tails, timeout))
+}
+
+fn for_event(ze: &mut Session<'_>, event: u64, timeout: u64) -> Outcome {
+    until(ze, timeout, |ze| match ze.events.need(event)?.signal_for(0, &ze.machine) {
+        Signal::Missing => Err(Failure::Blocked(Some(Gate(event))).into()),
+        Signal::Given => Ok(()),
+        Signal::By(point, device) => ze.finish(device, &[point], timeout),
+    })
+}
+
+fn synchronize_list(ze: &mut Session<'_>, list: u64, timeout: u64) -> Outcome {
+    ze.admit(calls::zeCommandListHostSynchronize(list, timeout))?;
+    for_list(ze, list, timeout)
+}
+
+fn synchronize_event(ze: &mut Session<'_>, event: u64, timeout: u64) -> Outcome {
+    ze.admit(calls::zeEventHostSynchronize(event, timeout))?;
+    for_event(ze, event, timeout)
+}
+
+fn query_event(ze: &mut Session<'_>, event: u64) -> Outcome {
+    ze.admit(calls::zeEventQueryStatus(event))?;
+    for_event(ze, event, 0)
+}
+
+fn synchronize_device(ze: &mut Session<'_>, device: u64) -> Outcome {
+    ze.admit(calls::zeDeviceSynchronize(device))?;
+    let lists = ze.lists.handles_where(|list| list.device == device || ze.root(list.device) == device);
+    let tails: Vec<Point> =
+        lists.iter().filter_map(|&list| ze.lists.get(list)).flat_map(|list| list.tails(&ze.machine)).collect();
+    until(ze, FOREVER, |ze| ze.finish(device, &tails, FOREVER))
+}
+
+entries! {
+    zeCommandListHostSynchronize => synchronize_list,
+    zeEventHostSynchronize => synchronize_event,
+    zeEventQueryStatus => query_event,
+    zeDeviceSynchronize => synchronize_device,
+}

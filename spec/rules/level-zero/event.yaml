@@ -1,0 +1,118 @@
+version: 1
+checks:
+  - check: event_on
+    params: {list: command_list, event: event}
+    rules:
+      - use: live(event, object.event)
+      - use: same_context(list, event)
+
+  - check: two_state
+    params: {event: event}
+    source: &counters Level Zero specification, Counter-Based Event Pools Extension
+    rules:
+      - id: level-zero/event/counter-has-no-state
+        when: is_counter(event)
+        then: undefined
+        answer: unsupported_feature
+        says: is not allowed for {event}, which is counter-based
+        basis: documented
+
+calls:
+  - call: zeEventPoolCreate
+    params: {context: context, out: bool, flags: pool_flags, count: size, counter_based: bool, devices: device list}
+    fails: out_of_device_memory
+    source: &api Level Zero 1.17, ze_api.h
+    rules:
+      - use: live(context, object.context)
+      - use: pointers(out)
+      - use: enumeration(known(flags))
+      - {id: level-zero/pool/empty, when: count == 0, then: invalid_size, basis: documented}
+
+  - call: zeEventPoolDestroy
+    params: {pool: pool, events: event list}
+    source: *api
+    rules:
+      - use: destroyable(pool, object.pool)
+      - id: level-zero/pool/live-events
+        when: len(events) > 0
+        then: proceed
+        finding: free-in-use
+        says: destroys {pool} before its events {events}
+        basis: documented
+
+  - call: zeEventCreate
+    params: {pool: pool, out: bool, index: size, signal: scope, wait: scope}
+    fails: out_of_host_memory
+    source: *api
+    rules:
+      - use: live(pool, object.pool)
+      - use: pointers(out)
+      - use: enumeration(known(signal) and known(wait))
+      - id: level-zero/event/bad-index
+        when: index >= capacity(pool)
+        then: invalid_argument
+        basis: assumed
+        source: The header sets the limit, and assigns no code.
+      - id: level-zero/event/index-taken
+        when: event_at(pool, index) != null
+        then: undefined
+        answer: invalid_argument
+        says: takes place {index} of {pool}, where {event_at(pool, index)} is
+        basis: documented
+
+  - call: zeEventDestroy
+    params: &event {event: event}
+    rules:
+      - use: destroyable(event, object.event)
+      - use: idle(event)
+
+  - call: zeEventHostSignal
+    params: *event
+    rules: &by_host
+      - use: live(event, object.event)
+      - use: two_state(event)
+  - {call: zeEventHostReset, params: *event, rules: *by_host}
+
+  - call: zeEventQueryStatus
+    params: *event
+    rules: &watched
+      - use: live(event, object.event)
+      - use: working(device_of(event))
+  - {call: zeEventHostSynchronize, params: {event: event, timeout: int}, fails: device_lost, rules: *watched}
+
+  - call: zeCommandListAppendSignalEvent
+    params: &on_list {list: command_list, event: event}
+    fails: out_of_device_memory
+    rules:
+      - use: list(list)
+      - use: event_on(list, event)
+
+  - call: zeCommandListAppendEventReset
+    params: *on_list
+    fails: out_of_device_memory
+    rules:
+      - use: list(list)
+      - use: event_on(list, event)
+      - use: two_state(event)
+
+  - call: zeCommandListAppendWaitOnEvents
+    params: {list: command_list, out: bool, waits: event list}
+    fails: out_of_device_memory
+    rules:
+      - use: list(list)
+      - use: pointers(out)
+
+  # Each event that a command waits for, and the one that it signals.
+  - {call: wait_event, part: true, params: *on_list, rules: [use: "event_on(list, event)"]}
+  - call: signal_event
+    part: true
+    params: *on_list
+    source: *counters
+    rules:
+      - use: event_on(list, event)
+      - id: level-zero/event/counter-needs-order
+        when: is_counter(event) and not in_order(list)
+        then: undefined
+        answer: invalid_argument
+        says: signals {event}, which is counter-based, from {list}, which is not in order
+        basis: documented
