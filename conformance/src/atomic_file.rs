@@ -13,7 +13,9 @@ pub(crate) fn write(path: &Path, text: &str) -> Result<(), Diagnostic> {
     let replace = || {
         let old = fs::metadata(path).ok();
         if old.as_ref().is_some_and(|old| !old.is_file()) {
-            return fs::write(path, text);
+            // A reader that has seen enough is no error.
+            let closed = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
+            return fs::write(path, text).or_else(|error| if closed(&error) { Ok(()) } else { Err(error) });
         }
         let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
         let mut file = beside(&target)?;
@@ -32,9 +34,20 @@ pub(crate) fn probe(path: &Path) -> Result<(), Diagnostic> {
     let outcome = match fs::metadata(path) {
         Ok(old) if old.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
         Ok(old) if !old.is_file() => Ok(()),
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
+        Err(error) if path.file_name().is_none() || path.as_os_str().as_encoded_bytes().ends_with(b"/") => Err(error),
         _ => beside(&fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())).map(drop),
     };
     outcome.map_err(|error| cannot_write(path, &error))
+}
+
+/// Whether writing one path would replace the other. A device or a pipe can take both.
+pub(crate) fn same(a: &Path, b: &Path) -> bool {
+    let resolve = |path: &Path| {
+        let path = std::path::absolute(path).ok()?;
+        fs::canonicalize(&path).ok().or_else(|| Some(fs::canonicalize(path.parent()?).ok()?.join(path.file_name()?)))
+    };
+    resolve(a).is_some_and(|a| Some(&a) == resolve(b).as_ref() && (a.is_file() || !a.exists()))
 }
 
 fn beside(path: &Path) -> io::Result<NamedTempFile> {

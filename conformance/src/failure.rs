@@ -11,6 +11,7 @@ use crate::target::Citation;
 
 /// The first thing that went wrong in a case. Its texts are for a person, and may change.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct Failure {
     /// The file and line of the case.

@@ -22,10 +22,13 @@ mod exec;
 mod failure;
 mod host_memory;
 mod interpreter;
+mod interrupt;
 mod over_simulator;
 mod pass_through;
 mod portable;
+mod progress;
 mod report;
+mod review;
 mod simulation;
 mod suite;
 mod target;
@@ -47,5 +50,5 @@ pub use drygpu_spec::{
     Result, Statistics, builtin_kernel, page_size,
 };
 pub use failure::Failure;
-pub use report::{Answerer, CaseReport, DeviceReport, RanOn, Refusal, Report, Status, Summary};
+pub use report::{Answerer, CaseReport, DeviceReport, RanOn, Refusal, Report, Shard, Status, Summary};
 pub use suite::Suite;

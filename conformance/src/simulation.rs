@@ -15,7 +15,7 @@ use crate::driver::Dialect;
 use crate::failure::{Failure, Phase};
 use crate::interpreter::{self, OnMismatch, Run};
 use crate::portable::{API, AdapterTarget, Machine, Missing, Subject};
-use crate::{CaseReport, Status};
+use crate::{CaseReport, Status, interrupt, progress};
 
 /// Each API's rules. One that is not here has the built-in ones.
 pub(crate) type Rulebook = BTreeMap<&'static str, Arc<Rules>>;
@@ -65,6 +65,23 @@ impl Simulation {
             Run { failure: Some(failure.clone()), cut_short: Some(failure), ..Run::default() }
         })
     }
+
+    /// The trace of `case` on a new mock or driver.
+    pub(crate) fn trace(&self, case: &Case) -> String {
+        if let Some(dialect) = Dialect::of(case) {
+            return dialect.trace(case, &self.topology, self.rules.get(dialect.api).cloned());
+        }
+        let mut mock = MockAdapter::new(&self.topology).with_trace();
+        if let Some(rules) = self.rules.get(API) {
+            mock = mock.with_rules(rules.clone());
+        }
+        let mut target = AdapterTarget::new(Subject::Mock(&mut mock), &self.machine);
+        interpreter::run(case, &mut target, OnMismatch::Stop, &mut |_| ());
+        drop(target);
+        let trace = mock.trace();
+        drop(mock.finish());
+        trace
+    }
 }
 
 fn message(panic: &dyn Any) -> &str {
@@ -72,12 +89,16 @@ fn message(panic: &dyn Any) -> &str {
     text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message")
 }
 
-/// One result for each case, in their order, whatever the number of threads.
+/// One result for each case, in their order, whatever the number of threads. After an interrupt, the first ones.
 pub(crate) fn run_all(cases: &[Case], run_one: impl Fn(&Case) -> CaseReport + Sync) -> Vec<CaseReport> {
     let next = AtomicUsize::new(0);
     let work = || {
-        let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        indices.map_while(|index| Some((index, run_one(cases.get(index)?)))).collect::<Vec<_>>()
+        let indices =
+            std::iter::from_fn(|| interrupt::signal().is_none().then(|| next.fetch_add(1, Ordering::Relaxed)));
+        indices
+            .map_while(|index| Some((index, run_one(cases.get(index)?))))
+            .inspect(|_| progress::advance())
+            .collect::<Vec<_>>()
     };
     // Cases that hold a stream up with a host function mostly sleep, so there are more threads than cores.
     let threads = thread::available_parallelism().map_or(1, usize::from).max(12).min(cases.len());

@@ -31,7 +31,7 @@ use crate::{RanOn, Report};
 #[derive(Clone)]
 pub struct Suite {
     pub(crate) cases: Vec<Case>,
-    rules: Rulebook,
+    pub(crate) rules: Rulebook,
 }
 
 impl Suite {

@@ -14,11 +14,11 @@ use drygpu_spec::cases::Case;
 use drygpu_spec::text::Source;
 
 use super::hardware::open_level_zero;
-use super::{Devices, Exit, Opener, Output, bad_input};
+use super::{Devices, Exit, Opener, Output, bad_input, results};
 use crate::deviations::Deviations;
 use crate::driver::Dialect;
 use crate::worker::{self, Greeting, Supervisor};
-use crate::{CaseReport, RanOn, Report, Status, Suite, atomic_file};
+use crate::{CaseReport, RanOn, Report, Status, Suite, atomic_file, interrupt};
 
 pub(super) const EXAMPLES: &str = "Examples:
   drygpu check                                   every case, on every built-in machine
@@ -37,9 +37,8 @@ pub(super) struct Options {
     machine: Option<String>,
     #[command(flatten)]
     worker: WorkerOptions,
-    /// Write the results as JSON
-    #[arg(long, value_name = "FILE.json")]
-    report: Option<PathBuf>,
+    #[command(flatten)]
+    results: results::Options,
     /// Known failures, besides the built-in ones; can be repeated
     #[arg(long, value_name = "FILE|DIR")]
     deviations: Vec<PathBuf>,
@@ -140,16 +139,16 @@ pub(super) fn run(options: &Options, output: &mut Output) -> Result<(), Exit> {
             return Err(bad_input(format!("the cases that start with `{filter}` are not for --adapter {name}")));
         }
     }
-    options.report.as_deref().map(atomic_file::probe).transpose()?;
+    let results = options.results.start(&mut suite, output)?;
     let run = match adapter {
         AdapterName::Ur => ur::run,
         _ if adapter == AdapterName::Mock || options.machine.is_some() => on_simulation,
         _ => on_driver,
     };
     let report = run(options, &suite, &known, output)?;
-    options.report.as_ref().map(|path| report.write(path)).transpose()?;
-    output.print(footer(&report))?;
-    if report.summary.failed > 0 { Err(Exit::Failed) } else { Ok(()) }
+    let (footer, failed) = (footer(&report), report.summary.failed);
+    results.finish(report, &footer, output)?;
+    if failed > 0 { Err(Exit::Failed) } else { Ok(()) }
 }
 
 fn on_simulation(options: &Options, suite: &Suite, known: &Deviations, output: &mut Output) -> Result<Report, Exit> {
@@ -181,11 +180,24 @@ fn on_driver(options: &Options, suite: &Suite, known: &Deviations, output: &mut 
     let mut report = greeting.report;
     output.print(header(&report))?;
     supervise(options, supervisor, &portable, &known, &mut report, output)?;
-    if own.is_empty() {
-        return Ok(report);
+    if !own.is_empty()
+        && interrupt::signal().is_none()
+        && let Err(exit) = on_driver_itself(options, &own, &known, &mut report, output)
+    {
+        // The results so far are still worth their files.
+        output.deferred = Some(exit);
     }
+    Ok(report)
+}
 
-    // The driver's own cases see the GPUs as they are.
+/// The driver's own cases see the GPUs as they are.
+fn on_driver_itself(
+    options: &Options,
+    own: &[&Case],
+    known: &Deviations,
+    report: &mut Report,
+    output: &mut Output,
+) -> Result<(), Exit> {
     let physical = || worker_command(&options.worker, Some(1));
     let (_, greeting) = Supervisor::start(&physical, options.timeout).map_err(Exit::NoDevice)?;
     let folder = tempfile::tempdir().map_err(|error| bad_input(format!("cannot make a temporary folder: {error}")))?;
@@ -197,8 +209,7 @@ fn on_driver(options: &Options, suite: &Suite, known: &Deviations, output: &mut 
         Ok(command)
     };
     let (supervisor, _) = Supervisor::start(&launcher, options.timeout).map_err(Exit::NoDevice)?;
-    supervise(options, supervisor, &own, &known, &mut report, output)?;
-    Ok(report)
+    supervise(options, supervisor, own, known, report, output)
 }
 
 /// The deviations that apply to what a worker has found.
@@ -229,10 +240,11 @@ fn supervise(
 ) -> Result<(), Exit> {
     for case in cases {
         // The reader of the output has gone. Unless a report is wanted, so has the reason to go on.
-        if output.closed && options.report.is_none() {
+        if output.closed && !options.results.has_files() {
             return Err(Exit::Failed);
         }
-        let result = known.judge(case, supervisor.run(case));
+        let Some(result) = supervisor.run_unless_interrupted(case) else { break };
+        let result = known.judge(case, result);
         show(options, &result, output)?;
         report.push(result);
     }

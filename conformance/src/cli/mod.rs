@@ -5,6 +5,8 @@ mod completions;
 mod devices;
 mod exec;
 mod hardware;
+mod results;
+mod review;
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -45,6 +47,15 @@ enum Command {
     /// Print a script that completes drygpu's commands and options in a shell
     #[command(after_help = completions::EXAMPLES)]
     Completions(completions::Options),
+    /// Say what changed between two reports
+    #[command(after_help = review::DIFF_EXAMPLES)]
+    Diff(review::DiffOptions),
+    /// Show reports side by side, as HTML or Markdown
+    #[command(after_help = review::MATRIX_EXAMPLES)]
+    Matrix(review::MatrixOptions),
+    /// Join the reports of a run's shards
+    #[command(after_help = review::MERGE_EXAMPLES)]
+    Merge(review::MergeOptions),
     #[command(hide = true)]
     Worker(check::WorkerCommand),
 }
@@ -55,6 +66,8 @@ enum Exit {
     Failed,
     BadInput(Diagnostic),
     NoDevice(String),
+    /// The signal, and how far the run had come.
+    Interrupted(u8, String),
 }
 
 impl From<Diagnostic> for Exit {
@@ -67,17 +80,26 @@ fn bad_input(message: impl Into<String>) -> Exit {
     Exit::BadInput(Diagnostic::new(message))
 }
 
+fn cannot_print(error: &io::Error) -> Exit {
+    bad_input(format!("cannot write to standard output: {error}"))
+}
+
 /// Standard output. Once its reader has gone, nothing more is written.
 #[derive(Default)]
 struct Output {
     closed: bool,
+    /// Whether an error waits in `deferred`, because a run has files to write first.
+    patient: bool,
+    deferred: Option<Exit>,
 }
 
 impl Output {
     fn print(&mut self, text: impl Display) -> Result<(), Exit> {
-        match if self.closed { Ok(()) } else { io::stdout().write_all(text.to_string().as_bytes()) } {
+        let write = || io::stdout().write_all(text.to_string().as_bytes()).and_then(|()| io::stdout().flush());
+        match if self.closed { Ok(()) } else { crate::progress::around(write) } {
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => self.closed = true,
-            Err(error) => return Err(bad_input(format!("cannot write to standard output: {error}"))),
+            Err(error) if self.patient => (self.closed, self.deferred) = (true, Some(cannot_print(&error))),
+            Err(error) => return Err(cannot_print(&error)),
             Ok(()) => {}
         }
         Ok(())
@@ -86,7 +108,15 @@ impl Output {
 
 /// Runs the command in this process's arguments. `open` gives the adapter behind `--adapter cuda`.
 pub fn main(open: Opener) -> ExitCode {
-    let outcome = match Cli::parse().command {
+    let command = match Cli::try_parse() {
+        Ok(cli) => cli.command,
+        Err(usage) if usage.use_stderr() => usage.exit(),
+        Err(help) => {
+            let error = help.print().err().filter(|error| error.kind() != io::ErrorKind::BrokenPipe);
+            return conclude(error.map_or(Ok(()), |error| Err(cannot_print(&error))));
+        }
+    };
+    let outcome = match command {
         Command::Check(options) => check::run(&options, &mut Output::default()),
         Command::Exec(options) => match exec::run(options) {
             Ok(status) => return status,
@@ -94,13 +124,21 @@ pub fn main(open: Opener) -> ExitCode {
         },
         Command::Devices(options) => devices::run(&options, open, &mut Output::default()),
         Command::Completions(options) => completions::run(&options, &mut Output::default()),
+        Command::Diff(options) => review::diff(&options, &mut Output::default()),
+        Command::Matrix(options) => review::matrix(&options, &mut Output::default()),
+        Command::Merge(options) => review::merge(&options, &mut Output::default()),
         Command::Worker(options) => check::work(&options, open),
     };
+    conclude(outcome)
+}
+
+fn conclude(outcome: Result<(), Exit>) -> ExitCode {
     let (status, error) = match outcome {
         Ok(()) => (0, None),
         Err(Exit::Failed) => (1, None),
         Err(Exit::BadInput(diagnostic)) => (2, Some(diagnostic)),
         Err(Exit::NoDevice(cause)) => (3, Some(Diagnostic::new(cause))),
+        Err(Exit::Interrupted(signal, progress)) => (128 + signal, Some(Diagnostic::new(progress))),
     };
     if let Some(error) = error {
         // With standard error closed too, the status is all that is left to say it.

@@ -28,6 +28,7 @@ pub(crate) trait Simulated {
     fn bind(&self) -> Box<dyn Any>;
     fn last_rule(&self) -> Option<Rule>;
     fn rules_matched(&self) -> Vec<String>;
+    fn trace(&self) -> String;
     fn take_findings(&self) -> Vec<Finding>;
     fn finish(&self) -> Vec<Finding>;
 }
@@ -54,6 +55,10 @@ impl<D: Driver> Simulated for Bound<D> {
 
     fn rules_matched(&self) -> Vec<String> {
         self.0.rules_matched()
+    }
+
+    fn trace(&self) -> String {
+        self.0.trace()
     }
 
     fn take_findings(&self) -> Vec<Finding> {
@@ -108,6 +113,21 @@ impl Dialect {
             run.late_finding(case, &finding);
         }
         run
+    }
+
+    /// The trace of `case` on a new simulated driver, or why there is none.
+    pub(crate) fn trace(&'static self, case: &Case, topology: &Topology, rules: Option<Arc<Rules>>) -> String {
+        let simulated = match (self.simulate)(Settings { rules, trace: true, ..Settings::new(topology) }) {
+            Ok(simulated) => simulated,
+            Err(cause) => return cause,
+        };
+        let mut target = DriverTarget::new(self, case, simulated.library(), topology.layout().page_size as usize);
+        target.simulated = Some(&*simulated);
+        if target.start(case.bare).is_ok() {
+            interpreter::run(case, &mut target, OnMismatch::Stop, &mut |_| ());
+        }
+        drop(simulated.finish());
+        simulated.trace()
     }
 }
 

@@ -41,6 +41,12 @@ impl Machine {
         Self { findings: false, ..self.clone() }
     }
 
+    /// The peers that are `wanted`, by what `device` can do with their memory and how their data reaches it.
+    pub(crate) fn peers(&self, device: usize, wanted: fn(PeerInfo, Connection) -> bool) -> Vec<usize> {
+        let others = (0..self.devices.len()).filter(|&peer| peer != device);
+        others.filter(|&peer| wanted(self.pairs[device][peer].0, self.pairs[peer][device].1)).collect()
+    }
+
     /// What keeps `case` from running here, if anything.
     pub(crate) fn missing(&self, case: &Case) -> Result<Option<Missing>, Box<Failure>> {
         if let Some(needs) = &case.needs {

@@ -33,6 +33,7 @@ pub struct CaseReport {
     /// How it ended.
     pub status: Status,
     /// Changes when the case's needs, parameters or steps do.
+    #[serde(default)]
     pub hash: String,
     /// For a skip, the part of its needs that is not met.
     #[serde(default, skip_serializing_if = "Option::is_none")]

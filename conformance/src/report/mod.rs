@@ -1,17 +1,21 @@
 //! The results of a run, and their JSON form.
 
 mod case;
+mod read;
+mod shard;
 
 use std::collections::BTreeSet;
+use std::fmt;
 use std::path::Path;
-use std::{fmt, fs};
 
-use drygpu_spec::Diagnostic;
+use drygpu_spec::{Connection, Diagnostic};
 use serde::{Deserialize, Serialize};
 
 use crate::atomic_file;
 use crate::portable::Machine;
 pub use case::{Answerer, CaseReport, Refusal, Status};
+pub use shard::Shard;
+pub(crate) use shard::{Named, by_run, merge};
 
 /// The version of the format that this release writes, and the newest that it reads.
 const VERSION: u32 = 1;
@@ -36,14 +40,25 @@ pub struct Report {
     /// Whether a GPU gave the answers.
     pub ran_on: RanOn,
     /// The driver's version, or those of all machines.
+    #[serde(default)]
     pub driver: String,
     /// Whether the devices are parts of one GPU that the adapter presented as several.
+    #[serde(default)]
     pub logical_devices: bool,
     /// The names of the machines.
+    #[serde(default)]
     pub machines: Vec<String>,
     /// The root devices of all machines.
+    #[serde(default, deserialize_with = "read::devices")]
     pub devices: Vec<DeviceReport>,
+    /// Which part of a run this is, if the run was split.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Shard>,
+    /// Whether the run stopped before its last case.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub incomplete: bool,
     /// How many cases have each status.
+    #[serde(default)]
     pub summary: Summary,
     /// One result for each id, in the order of the spec.
     pub cases: Vec<CaseReport>,
@@ -60,7 +75,8 @@ pub enum RanOn {
 }
 
 /// One root device.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct DeviceReport {
     /// The machine that has it.
@@ -69,10 +85,17 @@ pub struct DeviceReport {
     pub name: String,
     /// Its memory in bytes.
     pub memory: u64,
+    /// The devices of its machine that it can copy from without the host, counted from 0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub linked: Option<Vec<usize>>,
+    /// Those whose memory it can access.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub access: Option<Vec<usize>>,
 }
 
 /// How many cases have each [`Status`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 #[allow(missing_docs)]
 pub struct Summary {
@@ -88,11 +111,13 @@ impl Report {
             Vec::from_iter(machines.iter().map(|(_, machine)| part(machine)).collect::<BTreeSet<_>>()).join(", ")
         };
         let devices = machines.iter().flat_map(|&(name, machine)| {
-            let devices = machine.devices.iter();
-            devices.map(move |device| DeviceReport {
+            let devices = machine.devices.iter().enumerate();
+            devices.map(move |(index, device)| DeviceReport {
                 machine: name.into(),
                 name: device.name.clone(),
                 memory: device.memory,
+                linked: Some(machine.peers(index, |_, connection| connection != Connection::None)),
+                access: Some(machine.peers(index, |info, _| info.access)),
             })
         });
         Self {
@@ -103,6 +128,8 @@ impl Report {
             logical_devices: machines.iter().any(|(_, machine)| machine.platform.logical_devices),
             machines: machines.iter().map(|&(name, _)| name.into()).collect(),
             devices: devices.collect(),
+            shard: None,
+            incomplete: false,
             summary: Summary::default(),
             cases: Vec::new(),
         }
@@ -126,43 +153,39 @@ impl Report {
         fn lines(items: &[impl Serialize]) -> String {
             format!("[{}\n  ]", items.iter().map(|item| format!("\n    {}", one(item))).collect::<Vec<_>>().join(","))
         }
-        let Self { version, adapter, ran_on, driver, logical_devices, machines, devices, summary, cases } = self;
+        let Self {
+            version,
+            adapter,
+            ran_on,
+            driver,
+            logical_devices,
+            machines,
+            devices,
+            shard,
+            incomplete,
+            summary,
+            cases,
+        } = self;
         let fields = [
-            ("version", one(version)),
-            ("adapter", one(adapter)),
-            ("ran_on", one(ran_on)),
-            ("driver", one(driver)),
-            ("logical_devices", one(logical_devices)),
-            ("machines", one(machines)),
-            ("devices", lines(devices)),
-            ("summary", one(summary)),
-            ("cases", lines(cases)),
+            ("version", Some(one(version))),
+            ("adapter", Some(one(adapter))),
+            ("ran_on", Some(one(ran_on))),
+            ("driver", Some(one(driver))),
+            ("logical_devices", Some(one(logical_devices))),
+            ("machines", Some(one(machines))),
+            ("devices", Some(lines(devices))),
+            ("shard", shard.as_ref().map(one)),
+            ("incomplete", incomplete.then(|| one(incomplete))),
+            ("summary", Some(one(summary))),
+            ("cases", Some(lines(cases))),
         ];
-        format!("{{\n{}\n}}\n", fields.map(|(key, value)| format!("  \"{key}\": {value}")).join(",\n"))
+        let fields = fields.into_iter().filter_map(|(key, value)| Some(format!("  \"{key}\": {}", value?)));
+        format!("{{\n{}\n}}\n", fields.collect::<Vec<_>>().join(",\n"))
     }
 
     /// Writes [`to_json`](Self::to_json) to a file, whole or not at all.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<(), Diagnostic> {
         atomic_file::write(path.as_ref(), &self.to_json())
-    }
-
-    /// Reads a report that this release or an older one wrote.
-    pub fn read(path: impl AsRef<Path>) -> Result<Self, Diagnostic> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            version: u32,
-        }
-        let name = path.as_ref().display();
-        let text =
-            fs::read_to_string(&path).map_err(|error| Diagnostic::new(format!("cannot read {name}: {error}")))?;
-        let text = text.trim_start_matches('\u{feff}');
-        let malformed = |error| Diagnostic::new(format!("{name} is not a report: {error}"));
-        match serde_json::from_str(text).map_err(malformed)? {
-            Versioned { version: VERSION } => serde_json::from_str(text).map_err(malformed),
-            Versioned { version } => {
-                Err(Diagnostic::new(format!("{name} has version {version}, and this drygpu reads version {VERSION}")))
-            }
-        }
     }
 }
 

@@ -11,14 +11,17 @@ use std::time::{Duration, Instant};
 use drygpu_spec::cases::Case;
 
 use super::{Greeting, Reply, Request, send};
-use crate::CaseReport;
 use crate::failure::{Failure, Phase};
+use crate::{CaseReport, interrupt, progress};
 
 /// How long a worker gets to exit. One that is stuck inside the kernel may never do so.
 const GRACE: Duration = Duration::from_secs(5);
 
 /// The least time that a worker gets to open its driver, however short the limit for a case.
 const START: Duration = Duration::from_secs(60);
+
+/// How often a wait for a worker looks for an interrupt.
+const GLANCE: Duration = Duration::from_millis(100);
 
 /// Makes the command that starts a worker.
 type Launcher<'a> = &'a dyn Fn() -> io::Result<Command>;
@@ -38,6 +41,13 @@ impl<'a> Supervisor<'a> {
         let (worker, greeting) = Worker::start(launcher, timeout)?;
         let machine = greeting.report.machines.join(", ");
         Ok((Self { launcher, timeout, machine, worker: Some(Ok(worker)) }, greeting))
+    }
+
+    /// Gives nothing after an interrupt: Ctrl-C kills the worker too, which is not the case's failure.
+    pub(crate) fn run_unless_interrupted(&mut self, case: &Case) -> Option<CaseReport> {
+        let report = interrupt::signal().is_none().then(|| self.run(case));
+        progress::advance();
+        report.filter(|report| report.failure.is_none() || interrupt::signal().is_none())
     }
 
     pub(crate) fn run(&mut self, case: &Case) -> CaseReport {
@@ -102,13 +112,25 @@ impl Worker {
     }
 
     fn receive(&mut self, started: Instant, limit: Duration) -> Result<Reply, String> {
-        let left = limit.saturating_sub(started.elapsed()).max(Duration::from_micros(1));
-        let mut line = String::new();
-        match self.socket.get_ref().set_read_timeout(Some(left)).and_then(|()| self.socket.read_line(&mut line)) {
-            Ok(_) if line.ends_with('\n') => {
-                serde_json::from_str(&line).map_err(|error| format!("the worker's answer is garbled: {error}"))
+        let late = |error: &io::Error| matches!(error.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut);
+        let mut line = Vec::new();
+        let read = loop {
+            let left = limit.saturating_sub(started.elapsed()).clamp(Duration::from_micros(1), GLANCE);
+            match self
+                .socket
+                .get_ref()
+                .set_read_timeout(Some(left))
+                .and_then(|()| self.socket.read_until(b'\n', &mut line))
+            {
+                Err(error) if late(&error) && started.elapsed() < limit && interrupt::signal().is_none() => {}
+                read => break read,
             }
-            Err(error) if matches!(error.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut) => {
+        };
+        match read {
+            Ok(_) if line.ends_with(b"\n") => {
+                serde_json::from_slice(&line).map_err(|error| format!("the worker's answer is garbled: {error}"))
+            }
+            Err(error) if late(&error) => {
                 // It can only have exited already.
                 let _ = self.child.kill();
                 Err(format!("a hang: no answer within {} s", limit.as_secs_f64()))

@@ -29,13 +29,18 @@ impl Source {
 
     /// Reads a UTF-8 or UTF-16 file.
     pub fn read(path: &Path) -> Result<Self, Diagnostic> {
+        Self::read_up_to(path, MAX_SIZE)
+    }
+
+    /// As [`read`](Self::read), with another limit on the size in bytes.
+    pub fn read_up_to(path: &Path, limit: u64) -> Result<Self, Diagnostic> {
         let name = path.display().to_string();
         let mut bytes = Vec::new();
         File::open(path)
-            .and_then(|file| file.take(MAX_SIZE + 1).read_to_end(&mut bytes))
+            .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
             .map_err(|error| Diagnostic::new(format!("cannot read {name}: {error}")))?;
-        if bytes.len() as u64 > MAX_SIZE {
-            return Err(Diagnostic::new(format!("{name} is larger than the limit of {} MiB", MAX_SIZE >> 20)));
+        if bytes.len() as u64 > limit {
+            return Err(Diagnostic::new(format!("{name} is larger than the limit of {} MiB", limit >> 20)));
         }
         match decode(&bytes) {
             Ok(text) => Ok(Self::new(name, text)),

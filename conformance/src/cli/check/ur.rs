@@ -38,10 +38,10 @@ pub(super) fn run(options: &Options, suite: &Suite, known: &Deviations, output: 
     output.print(header(&report))?;
     output.print(format_args!("Unified Runtime of intel-sycl-rt {}\n", report.driver))?;
     for case in &suite.cases {
-        if output.closed && options.report.is_none() {
+        if output.closed && !options.results.has_files() {
             return Err(Exit::Failed);
         }
-        let result = supervisor.run(case);
+        let Some(result) = supervisor.run_unless_interrupted(case) else { break };
         let result = known.judge(case, result);
         show(options, &result, output)?;
         report.push(result);

@@ -1,0 +1,43 @@
+// Filters the table, and shows what is behind a cell. Text from reports is only ever set as text.
+"use strict";
+const find = (selector) => document.querySelector(selector);
+const element = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
+
+const rows = Array.from(find("tbody").rows, (row) => {
+  const [head, ...cells] = row.cells;
+  const statuses = new Set(cells.map((cell) => cell.className));
+  if (statuses.size > 1) statuses.add("differs");
+  return { row, id: head.textContent.toLowerCase(), statuses };
+});
+
+function filter() {
+  const words = find("#text").value.toLowerCase().split(/\s+/);
+  const status = find("#status").value;
+  let shown = 0;
+  for (const { row, id, statuses } of rows) {
+    const matches = words.every((word) => id.includes(word)) && (!status || statuses.has(status));
+    if (row.hidden === matches) row.hidden = !matches;
+    if (matches) shown += 1;
+  }
+  find("#count").textContent = `${shown} of ${rows.length} cases`;
+}
+find("search").addEventListener("input", filter);
+addEventListener("pageshow", filter);
+
+let data;
+find("tbody").addEventListener("click", ({ target }) => {
+  const cell = target.closest("td:not(.absent)");
+  if (!cell) return;
+  data ??= JSON.parse(find("#data").textContent);
+  const row = cell.parentElement;
+  const head = find("thead tr").cells[cell.cellIndex].cloneNode(true);
+  find("#case").textContent = `${row.cells[0].textContent}: ${cell.textContent}`;
+  find("#column").replaceChildren(...head.childNodes);
+  const sections = data.cells[row.sectionRowIndex][cell.cellIndex - 1];
+  const section = ([heading, text]) => [element("h3", data.texts[heading]), element("pre", data.texts[text])];
+  find("#sections").replaceChildren(...sections.flatMap(section));
+  find("dialog").showModal();
+});
+
+// All the pictures at once would push the table out of sight.
+(find(".run.hardware") ?? find(".run")).open = true;
