@@ -65,16 +65,14 @@ pub(crate) fn until(ze: &mut Session<'_>, timeout: u64, attempt: impl Fn(&mut Le
             Err(Stop::Failed(Failure::Blocked(gate))) => gate,
             outcome => return outcome,
         };
-        // The signal was, most likely, to come from the device that is lost.
-        if gate.is_some_and(|Gate(event)| ze.has_lost_device(ze.context_of(event)))
-            && (expired || limit.is_none() && !has_other_threads())
-        {
-            return Err(LOST);
-        }
         let pause = match limit {
             Some(_) if expired => return Err(NOT_READY),
             Some(limit) => limit.saturating_sub(start.get_or_insert_with(Instant::now).elapsed()),
-            None if expired || !has_other_threads() => return Err(Failure::Blocked(gate).into()),
+            None if expired || !has_other_threads() => {
+                // If a device is lost, the signal was most likely to come from it.
+                let lost = gate.is_some_and(|Gate(event)| ze.has_lost_device(ze.context_of(event)));
+                return Err(if lost { LOST } else { Failure::Blocked(gate).into() });
+            }
             None => GRACE,
         };
         ze.sleepers += 1;

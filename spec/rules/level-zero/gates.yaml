@@ -47,7 +47,7 @@ checks:
         when: it != null
         then: undefined
         answer: invalid_argument
-        says: is given {it} where it needs a live handle of another kind
+        says: is given {it} where it needs a live handle of the right kind
         basis: documented
 
   - check: live

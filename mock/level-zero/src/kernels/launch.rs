@@ -2,7 +2,7 @@
 
 use std::ffi::c_void;
 
-use drygpu_abi::level_zero::ze_group_count_t;
+use drygpu_abi::level_zero::{ze_group_count_t, ze_group_size_t};
 use drygpu_mock::driver::In;
 use drygpu_mock::judge::{Face, Outcome};
 use drygpu_mock::machine::{Area, Bound, Failure, Work};
@@ -55,21 +55,21 @@ fn launch(
     run(ze, &slot, kernel, sides(groups.get().unwrap_or_default()))
 }
 
-/// `group` is a `ze_group_size_t`, which has the same three numbers.
 #[allow(clippy::too_many_arguments)]
 fn launch_with(
     ze: &mut Session<'_>,
     list: u64,
     kernel: u64,
     groups: ze_group_count_t,
-    group: ze_group_count_t,
+    group: ze_group_size_t,
     arguments: In<In<u64>>,
     _: In<c_void>,
     signal: u64,
     count: u32,
     waits: In<u64>,
 ) -> Outcome {
-    let (slot, group @ [width, height, depth]) = (Slot::new(list, signal, count, waits), sides(group));
+    let (slot, group @ [width, height, depth]) =
+        (Slot::new(list, signal, count, waits), [group.groupSizeX, group.groupSizeY, group.groupSizeZ]);
     ze.admit(calls::zeCommandListAppendLaunchKernelWithArguments(
         list,
         kernel,

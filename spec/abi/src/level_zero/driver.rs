@@ -111,6 +111,7 @@ crate::declare::topic! {
             count: *mut u32,
             properties: *mut ze_driver_extension_properties_t,
         );
+        zeDriverGetLastErrorDescription(driver: ze_driver_handle_t, text: *mut *const c_char);
         zeDriverGetExtensionFunctionAddress(driver: ze_driver_handle_t, name: *const c_char, address: *mut *mut c_void);
     }
 }

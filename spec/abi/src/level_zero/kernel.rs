@@ -78,6 +78,11 @@ crate::declare::topic! {
             spillMemSize: u32,
             uuid: ze_kernel_uuid_t,
         }
+        ze_group_size_t {
+            groupSizeX: u32,
+            groupSizeY: u32,
+            groupSizeZ: u32,
+        }
         ze_group_count_t {
             groupCountX: u32,
             groupCountY: u32,
@@ -114,6 +119,17 @@ crate::declare::topic! {
         );
         zeKernelSetArgumentValue(kernel: ze_kernel_handle_t, index: u32, size: usize, value: *const c_void);
         zeKernelSetIndirectAccess(kernel: ze_kernel_handle_t, flags: ze_kernel_indirect_access_flags_t);
+        zeCommandListAppendLaunchKernelWithArguments(
+            list: ze_command_list_handle_t,
+            kernel: ze_kernel_handle_t,
+            groups: ze_group_count_t,
+            group: ze_group_size_t,
+            #[input] arguments: *mut *mut c_void,
+            next: *const c_void,
+            signal: ze_event_handle_t,
+            wait_count: u32,
+            #[input] waits: *mut ze_event_handle_t,
+        );
         zeCommandListAppendLaunchKernel(
             list: ze_command_list_handle_t,
             kernel: ze_kernel_handle_t,
