@@ -8,12 +8,30 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-/// Each driver's binary, its soname, and the file whose lines start with its symbols.
-const LIBRARIES: [(&str, &str, &str); 1] = [("drygpu-libcuda", "libcuda.so.1", "src/bin/libcuda-symbols.txt")];
+/// Reads the symbol that a line of a list stands for, if any.
+type Symbol = fn(&str) -> Option<String>;
+
+/// Each driver's binary, its soname, and the list of its symbols.
+const LIBRARIES: [(&str, &str, &str, Symbol); 2] = [
+    ("drygpu-libcuda", "libcuda.so.1", "src/bin/libcuda-symbols.txt", |line| {
+        line.split_whitespace().next().filter(|word| word.starts_with("cu")).map(String::from)
+    }),
+    ("drygpu-level-zero", "libze_drygpu.so.1", "src/bin/level-zero-tables.txt", |line| {
+        line.strip_prefix('[')?.split_once(']').map(|(table, _)| format!("zeGet{table}ProcAddrTable"))
+    }),
+];
 
 /// What the libraries are made of. In a published crate only the first exists, and the version stands for the rest.
-const SOURCES: [&str; 7] =
-    ["src", "../mock/src", "../mock/cuda/src", "../mock/machines", "../spec/src", "../spec/abi/src", "../spec/rules"];
+const SOURCES: [&str; 8] = [
+    "src",
+    "../mock/src",
+    "../mock/cuda/src",
+    "../mock/level-zero/src",
+    "../mock/machines",
+    "../spec/src",
+    "../spec/abi/src",
+    "../spec/rules",
+];
 
 fn main() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
@@ -29,10 +47,8 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     embed_deviations(&out)?;
 
-    for (binary, soname, symbols) in LIBRARIES {
-        let symbols = fs::read_to_string(symbols)?;
-        let lines = symbols.lines().filter(|line| !line.starts_with('#') && !line.starts_with("version "));
-        let names: Vec<_> = lines.filter_map(|line| line.split_whitespace().next()).collect();
+    for (binary, soname, symbols, symbol) in LIBRARIES {
+        let names: Vec<_> = fs::read_to_string(symbols)?.lines().filter_map(symbol).collect();
         fs::write(out.join(format!("{binary}.rs")), format!("export!({});", names.join(", ")))?;
 
         let mut script = format!("{{\nglobal:\n{build};\ndrygpu_simulated;\n");

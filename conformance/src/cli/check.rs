@@ -11,7 +11,7 @@ use std::{env, io};
 use clap::ValueEnum;
 use drygpu_mock::Topology;
 use drygpu_spec::cases::Case;
-use drygpu_spec::text::Source;
+use drygpu_spec::text::{Source, SpecFiles};
 
 use super::hardware::open_level_zero;
 use super::{Devices, Exit, Opener, Output, bad_input, results};
@@ -252,14 +252,14 @@ fn supervise(
 }
 
 pub(super) fn work(command: &WorkerCommand, open: Opener) -> Result<(), Exit> {
-    let suite = load(command.options.spec.as_deref())?;
+    let spec = command.options.spec.as_deref().map_or_else(|| Ok(SpecFiles::builtin()), SpecFiles::read)?;
     let open = if command.options.adapter == AdapterName::LevelZero { open_level_zero } else { open };
     let served = match command.driver_of.as_ref().zip(command.options.adapter.dialect()) {
-        Some((machine, dialect)) => worker::serve_driver(&suite, dialect, Topology::open(machine)?),
+        Some((machine, dialect)) => worker::serve_driver(&spec, dialect, Topology::open(machine)?),
         None if command.options.adapter == AdapterName::Ur => {
-            worker::serve_adapter(&suite, ur::open(!command.options.no_validation), &command.named)
+            worker::serve_adapter(&spec, ur::open(!command.options.no_validation), &command.named)
         }
-        None => worker::serve_adapter(&suite, open(command.options.devices()), &command.named),
+        None => worker::serve_adapter(&spec, open(command.options.devices()), &command.named),
     };
     // An error here means that the supervisor has gone, and nobody is left to tell.
     served.map_err(|_| Exit::Failed)

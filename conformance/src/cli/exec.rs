@@ -13,6 +13,7 @@ use crate::exec::{self, Job, Setup};
 pub(super) const EXAMPLES: &str = "Examples:
   drygpu exec -- python3 train.py                        on a simulated H200
   drygpu exec --strict --machine 4xislands -- ./server   fail after a finding
+  drygpu exec --machine 2xintel -- ./sycl-program        behind the Level Zero loader
   drygpu exec --fault fail:cuMemAlloc:3 -- ./server      fail the third allocation
 
 Exit status: the program's; 1 after a finding under --strict; 2 bad input.";

@@ -38,7 +38,7 @@ enum Command {
     /// Run the conformance cases on the mock or on a real adapter
     #[command(after_help = format!("{}\n\n{STATUS}", check::EXAMPLES))]
     Check(check::Options),
-    /// Run a CUDA program on a simulated machine
+    /// Run a CUDA or Level Zero program on a simulated machine
     #[command(after_help = exec::EXAMPLES)]
     Exec(exec::Options),
     /// List this computer's GPUs, or capture them as a machine file

@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use drygpu_mock::topology::Vendor;
 use drygpu_mock_cuda::Simulator;
 use drygpu_spec::Diagnostic;
 use drygpu_spec::rules::Rules;
@@ -15,10 +14,6 @@ const LIBRARY: Library = Library { binary: "drygpu-libcuda", names: &["libcuda.s
 
 /// Completes the setup, and tries it here so that a mistake is found before the program starts.
 pub(super) fn plan(setup: &mut Setup, spec: Option<&Path>) -> Result<Plan, Diagnostic> {
-    if setup.topology.layout().vendor == Vendor::Intel {
-        let name = setup.topology.name();
-        return Err(Diagnostic::new(format!("`{name}` is an Intel machine, and `exec` has only a CUDA driver")));
-    }
     if let Some(spec) = spec {
         setup.rules = Some(Rules::load(&SpecFiles::read(spec)?, "cuda")?.into());
     }
@@ -26,6 +21,7 @@ pub(super) fn plan(setup: &mut Setup, spec: Option<&Path>) -> Result<Plan, Diagn
     let _bound = simulator.bind();
     Ok(Plan {
         library: LIBRARY,
+        named_by: None,
         absent: drygpu_mock_cuda::symbols::newer_than(drygpu_mock_cuda::driver_version()).collect(),
         pending_faults: simulator.unfired_faults().iter().map(ToString::to_string).collect(),
     })

@@ -40,6 +40,12 @@ impl Folder {
         self.0.path()
     }
 
+    /// Gives `library` a path in this folder, which is how it finds its setup.
+    pub(super) fn link(&self, library: &Path, name: &str) -> io::Result<PathBuf> {
+        let link = self.path().join(name);
+        symlink(library, &link).map(|()| link)
+    }
+
     /// Makes `command` load `library` under each of `names`, without the symbols in `absent`.
     pub(super) fn add_library(
         &self,
@@ -90,6 +96,6 @@ fn suits(parent: &Path) -> bool {
     };
     let bytes = parent.as_os_str().as_bytes();
     bytes.len() <= LONGEST_PARENT
-        && !bytes.iter().any(|byte| b" :;$".contains(byte))
+        && !bytes.iter().any(|byte| b" :;,$".contains(byte))
         && parent.ancestors().all(|folder| folder.parent().is_none() || folder.metadata().is_ok_and(safe))
 }

@@ -5,12 +5,13 @@ use std::net::Shutdown;
 use std::os::fd::OwnedFd;
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 use std::{fs, panic};
 
 use super::Reporter;
-use super::protocol::{Message, SOCKET, UNSENT};
+use super::protocol::{Message, News, SOCKET, UNSENT};
 
 /// A process that is stopped in mid-message holds the others up for this long. It then prints the message itself.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -47,6 +48,20 @@ impl Listener {
             reporter
         });
         Listening { thread, folder, switch }
+    }
+
+    /// Passes messages on for as long as the process lives. One is in the channel before its sender goes on.
+    pub(super) fn forward(self) -> Receiver<News> {
+        let (sender, receiver) = mpsc::channel();
+        thread::spawn(move || {
+            for mut stream in self.socket.incoming().map_while(Result::ok) {
+                if receive(&stream).is_some_and(|message| sender.send(message.news).is_ok()) {
+                    // The sender may have been killed meanwhile.
+                    let _ = stream.write_all(b"\n");
+                }
+            }
+        });
+        receiver
     }
 }
 

@@ -2,24 +2,27 @@
 //!
 //! `exec` links the library into a private folder, puts the [`Setup`] beside it, and listens on a
 //! socket there. Each process that calls the library builds a simulator of its own from the setup
-//! and sends [`protocol::Message`]s. Only the two `cuda` modules know which driver it is.
+//! and sends [`protocol::Message`]s. Only the `cuda` and `level_zero` modules know which driver it is.
 
 mod cuda;
 mod elf;
 mod folder;
 pub mod inside;
+mod level_zero;
 mod library;
 mod listener;
 mod process;
 mod protocol;
 mod reporter;
 mod setup;
+mod stage;
 
 use std::ffi::OsString;
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::{Command, ExitStatus};
 
+use drygpu_mock::topology::Vendor;
 use drygpu_spec::Diagnostic;
 
 use folder::Folder;
@@ -29,6 +32,7 @@ use process::Signals;
 pub(crate) use process::pass_on;
 use reporter::Reporter;
 pub(crate) use setup::Setup;
+pub(crate) use stage::Stage;
 
 /// What to run, and what to do with what the driver says.
 pub(crate) struct Job<'a> {
@@ -41,17 +45,21 @@ pub(crate) struct Job<'a> {
 
 /// Runs the program to its end, and gives the status that `exec` should end with.
 pub(crate) fn run(job: &Job<'_>, mut setup: Setup) -> Result<ExitStatus, Diagnostic> {
-    let plan = cuda::plan(&mut setup, job.spec)?;
+    let plan = if setup.topology.layout().vendor == Vendor::Intel { level_zero::plan } else { cuda::plan };
+    let plan = plan(&mut setup, job.spec)?;
     let library = plan.library.find()?;
     let reporter = Reporter::new(&setup, plan.pending_faults, job.trace)?;
 
     // From here on a signal waits for the program, so that the folder is always removed.
     let signals = Signals::hold();
-    let cannot_prepare = |error| Diagnostic::new(format!("cannot prepare a folder for the driver library: {error}"));
     let folder = Folder::new().map_err(cannot_prepare)?;
     let mut command = Command::new(job.program);
     command.args(job.args);
-    folder.add_library(&library, plan.library.names, &plan.absent, &mut command).map_err(cannot_prepare)?;
+    let added = match plan.named_by {
+        Some(variable) => folder.link(&library, plan.library.names[0]).map(|link| _ = command.env(variable, link)),
+        None => folder.add_library(&library, plan.library.names, &plan.absent, &mut command),
+    };
+    added.map_err(cannot_prepare)?;
     setup.write(folder.path()).map_err(cannot_prepare)?;
     let listener = Listener::bind(folder.path()).map_err(cannot_prepare)?;
 
@@ -63,9 +71,15 @@ pub(crate) fn run(job: &Job<'_>, mut setup: Setup) -> Result<ExitStatus, Diagnos
     Ok(if job.strict && findings > 0 { ExitStatus::from_raw(1 << 8) } else { status })
 }
 
+fn cannot_prepare(error: std::io::Error) -> Diagnostic {
+    Diagnostic::new(format!("cannot prepare a folder for the driver library: {error}"))
+}
+
 /// What one driver needs for a run, once its setup is known to be good.
 struct Plan {
     library: library::Library,
+    /// The variable that gives its path to the vendor's loader. With none, it replaces the vendor's library.
+    named_by: Option<&'static str>,
     /// Symbols that the machine's driver is too old to have.
     absent: Vec<&'static str>,
     /// The faults that wait for a call.

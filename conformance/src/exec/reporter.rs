@@ -40,7 +40,7 @@ struct Trace {
     process: usize,
 }
 
-fn say(text: impl Display) {
+pub(super) fn say(text: impl Display) {
     // With standard error closed, the status is all that is left to say it.
     let _ = io::stderr().write_all(format!("{text}\n").as_bytes());
 }

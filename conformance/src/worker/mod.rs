@@ -21,6 +21,8 @@ pub(crate) use supervise::Supervisor;
 #[derive(Serialize, Deserialize)]
 struct Request {
     id: String,
+    /// The file that has it. A worker reads no other, so that it starts quickly after a crash.
+    file: String,
     /// The worker reads the spec for itself, and a file may have changed since.
     hash: String,
 }

@@ -1,21 +1,27 @@
 //! The worker's side: opens the adapter or the driver, and runs the cases that it is asked for.
 
+use std::collections::BTreeMap;
 use std::io::{self, BufRead, BufReader};
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 
 use drygpu_mock::Topology;
-use drygpu_spec::cases::Case;
+use drygpu_spec::cases::{self, Case};
+use drygpu_spec::text::SpecFiles;
 use drygpu_spec::{Adapter, Result};
 
 use super::{Greeting, Reply, Request, send};
+use crate::RanOn;
 use crate::bench::{Bench, Trial};
 use crate::driver::{Dialect, DriverBench};
 use crate::failure::Phase;
-use crate::{RanOn, Suite};
 
 /// Runs cases of the portable contract until the supervisor hangs up.
-pub(crate) fn serve_adapter(suite: &Suite, opened: Result<(Box<dyn Adapter>, RanOn)>, machine: &str) -> io::Result<()> {
+pub(crate) fn serve_adapter(
+    spec: &SpecFiles,
+    opened: Result<(Box<dyn Adapter>, RanOn)>,
+    machine: &str,
+) -> io::Result<()> {
     let (mut adapter, ran_on) = match opened {
         Ok(opened) => opened,
         Err(error) => return give_up(error.message),
@@ -23,16 +29,16 @@ pub(crate) fn serve_adapter(suite: &Suite, opened: Result<(Box<dyn Adapter>, Ran
     match Bench::new(&mut *adapter).map(|bench| bench.named(machine)) {
         Ok(bench) => {
             let greeting = Greeting { report: bench.blank_report(ran_on), machine: bench.topology().to_yaml() };
-            serve(suite, greeting, |case, progress| bench.run(&mut *adapter, case, progress))
+            serve(spec, greeting, |case, progress| bench.run(&mut *adapter, case, progress))
         }
         Err(error) => give_up(format!("the adapter cannot describe its devices: {error}")),
     }
 }
 
 /// Runs a driver's own cases until the supervisor hangs up. Asking the driver for `machine` would start it.
-pub(crate) fn serve_driver(suite: &Suite, dialect: &'static Dialect, machine: Topology) -> io::Result<()> {
+pub(crate) fn serve_driver(spec: &SpecFiles, dialect: &'static Dialect, machine: Topology) -> io::Result<()> {
     match DriverBench::load(dialect, machine) {
-        Ok(bench) => serve(suite, bench.greeting(), |case, progress| bench.run(case, progress)),
+        Ok(bench) => serve(spec, bench.greeting(), |case, progress| bench.run(case, progress)),
         Err(cause) => give_up(cause),
     }
 }
@@ -46,15 +52,20 @@ fn give_up(cause: String) -> io::Result<()> {
 }
 
 fn serve(
-    suite: &Suite,
+    spec: &SpecFiles,
     greeting: Greeting,
     mut run: impl FnMut(&Case, &mut dyn FnMut(Phase)) -> Trial,
 ) -> io::Result<()> {
     let socket = socket()?;
     send(&socket, &Reply::Ready(greeting.into()))?;
+    let mut loaded = BTreeMap::<String, Vec<Case>>::new();
     for line in BufReader::new(&socket).lines() {
-        let Request { id, hash } = serde_json::from_str(&line?)?;
-        let Some(case) = suite.cases.iter().find(|case| case.id == id && case.hash == hash) else {
+        let Request { id, file, hash } = serde_json::from_str(&line?)?;
+        // The supervisor has loaded this file, so an error means that it has changed.
+        let load =
+            |file: &String| SpecFiles::apis().flat_map(|api| cases::load(&spec.only(file), api)).flatten().collect();
+        let cases = loaded.entry(file).or_insert_with_key(load);
+        let Some(case) = cases.iter().find(|case| case.id == id && case.hash == hash) else {
             return give_up("the case has changed since the run began".into());
         };
         // If the supervisor is gone, sending the result says so.

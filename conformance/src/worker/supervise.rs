@@ -98,7 +98,12 @@ impl Worker {
     fn run(&mut self, case: &Case, timeout: Duration, phase: &mut Phase) -> Result<crate::bench::Trial, String> {
         let started = Instant::now();
         self.used = true;
-        if send(self.socket.get_ref(), &Request { id: case.id.clone(), hash: case.hash.clone() }).is_err() {
+        if send(
+            self.socket.get_ref(),
+            &Request { id: case.id.clone(), file: case.position.file.clone(), hash: case.hash.clone() },
+        )
+        .is_err()
+        {
             return Err(self.crash());
         }
         loop {

@@ -28,7 +28,6 @@ const LIBRARY: &str = env!("CARGO_BIN_EXE_drygpu-libcuda");
 fn bad_options_stop_it_before_the_program_starts() {
     for (options, cause) in [
         ("--machine h2000", "h200"),
-        ("--machine 2xintel", "Intel"),
         ("--allow leaks", "`leak`"),
         ("--fault fail:cuMemAloc:1", "`cuMemAlloc`"),
         ("--fault lose:1:*:1", "no device 1"),

@@ -55,6 +55,11 @@ impl SpecFiles {
         Ok(Self { files })
     }
 
+    /// The one file that has this name in messages, if there is one.
+    pub fn only(&self, name: &str) -> Self {
+        Self { files: self.files.iter().filter(|(_, source)| source.name() == name).cloned().collect() }
+    }
+
     /// The files under `rules/<api>/`.
     pub fn rules(&self, api: &str) -> impl Iterator<Item = &Source> {
         self.under(format!("rules/{api}/"))

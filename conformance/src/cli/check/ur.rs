@@ -9,8 +9,10 @@ use drygpu_spec::{Adapter, Result};
 
 use super::{Exit, Options, Output, applying, header, show, worker_command};
 use crate::deviations::Deviations;
+use crate::exec::Stage;
+use crate::failure::Phase;
 use crate::worker::Supervisor;
-use crate::{RanOn, Report, Suite};
+use crate::{CaseReport, Failure, RanOn, Report, Suite};
 
 /// What a worker's environment has, unless the user's says otherwise.
 const DEFAULTS: [(&str, &str); 2] = [
@@ -22,14 +24,13 @@ const DEFAULTS: [(&str, &str); 2] = [
 
 pub(super) fn run(options: &Options, suite: &Suite, known: &Deviations, output: &mut Output) -> Result<Report, Exit> {
     let machine = options.machine.as_deref().map(Topology::open).transpose()?;
-    if machine.is_some() {
-        return Err(super::bad_input("this release has no simulated Level Zero driver"));
-    }
+    let stage = machine.as_ref().map(|machine| Stage::new(machine, options.worker.spec.as_deref())).transpose()?;
     let launcher = || {
         let mut command = worker_command(&options.worker, None)?;
         command.args(options.worker.no_validation.then_some("--no-validation"));
         command.args(machine.as_ref().map(|machine| format!("--named={}", machine.name())));
         command.envs(DEFAULTS.into_iter().filter(|(name, _)| env::var_os(name).is_none()));
+        stage.iter().for_each(|stage| stage.offer_to(&mut command));
         Ok(command)
     };
     let (mut supervisor, greeting) = Supervisor::start(&launcher, options.timeout).map_err(Exit::NoDevice)?;
@@ -41,12 +42,29 @@ pub(super) fn run(options: &Options, suite: &Suite, known: &Deviations, output: 
         if output.closed && !options.results.has_files() {
             return Err(Exit::Failed);
         }
-        let Some(result) = supervisor.run_unless_interrupted(case) else { break };
+        let Some(mut result) = supervisor.run_unless_interrupted(case) else { break };
+        if let Some(finding) = stage.as_ref().and_then(Stage::first_finding) {
+            blame(&mut result, Failure::new(case, Phase::CleanUp, "no finding", finding));
+        }
         let result = known.judge(case, result);
         show(options, &result, output)?;
         report.push(result);
     }
     Ok(report)
+}
+
+/// A case does nothing undefined, so a finding of the driver is the runtime's doing.
+fn blame(result: &mut CaseReport, finding: Failure) {
+    match (&mut result.failure, result.machines.pop()) {
+        (Some(failure), machine) => {
+            failure.got += &format!("\nafter {}", finding.got);
+            result.machines.extend(machine);
+        }
+        (None, machine) => {
+            result.missing = None;
+            result.fail(&machine.unwrap_or_default(), finding);
+        }
+    }
 }
 
 /// For a worker only.

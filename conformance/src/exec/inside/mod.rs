@@ -4,6 +4,7 @@
 #![allow(unsafe_code)]
 
 pub mod cuda;
+pub mod level_zero;
 
 use std::error::Error;
 use std::ffi::{CStr, OsStr, c_int, c_void};

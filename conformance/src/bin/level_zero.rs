@@ -1,0 +1,9 @@
+//! The Level Zero driver that `drygpu exec` gives to the loader. It exports only the getters of its tables.
+#![no_main]
+
+#[macro_use]
+mod shared_library;
+
+use drygpu::inside::level_zero::{resolve, unload};
+
+include!(concat!(env!("OUT_DIR"), "/drygpu-level-zero.rs"));

@@ -1,0 +1,20 @@
+//! What the Level Zero driver library calls.
+
+use std::ffi::c_void;
+
+use drygpu_mock_level_zero::{LevelZero, table_getters};
+
+use super::Exports;
+
+/// The function behind an exported symbol.
+#[inline(never)]
+pub fn resolve(name: &str, _: Exports) -> *const c_void {
+    super::start::<LevelZero>();
+    table_getters().iter().find(|getter| getter.name == name).expect("only getters are exported").address
+}
+
+/// The library's destructor.
+#[inline(never)]
+pub extern "C" fn unload() {
+    super::finish_last::<LevelZero>();
+}

@@ -1,0 +1,34 @@
+//! What `exec` knows of the Level Zero driver before the program starts.
+
+use std::path::Path;
+
+use drygpu_mock_level_zero::Simulator;
+use drygpu_spec::Diagnostic;
+use drygpu_spec::rules::Rules;
+use drygpu_spec::text::SpecFiles;
+
+use super::library::Library;
+use super::{Plan, Setup};
+
+const LIBRARY: Library = Library { binary: "drygpu-level-zero", names: &["libze_drygpu.so.1"] };
+
+/// The loader opens the drivers that this lists, and no others.
+const VARIABLE: &str = "ZE_ENABLE_ALT_DRIVERS";
+
+/// Completes the setup, and tries it here so that a mistake is found before the program starts.
+pub(super) fn plan(setup: &mut Setup, spec: Option<&Path>) -> Result<Plan, Diagnostic> {
+    if let Some(spec) = spec {
+        // As in `check`, a spec that says nothing of this API leaves it the built-in rules.
+        let files = SpecFiles::read(spec)?;
+        if files.rules("level-zero").next().is_some() {
+            setup.rules = Some(Rules::load(&files, "level-zero")?.into());
+        }
+    }
+    let simulator = Simulator::new(setup.settings()).map_err(Diagnostic::new)?;
+    Ok(Plan {
+        library: LIBRARY,
+        named_by: Some(VARIABLE),
+        absent: Vec::new(),
+        pending_faults: simulator.unfired_faults().iter().map(ToString::to_string).collect(),
+    })
+}

@@ -1,0 +1,56 @@
+//! The simulated Level Zero driver for a series of workers, whose findings go to the runner.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::mpsc::Receiver;
+
+use drygpu_mock::{Schedule, Topology};
+use drygpu_spec::{Diagnostic, FindingKind};
+
+use super::protocol::News;
+use super::{Folder, Listener, Setup, cannot_prepare, level_zero};
+
+pub(crate) struct Stage {
+    _folder: Folder,
+    variable: Option<(&'static str, PathBuf)>,
+    news: Receiver<News>,
+}
+
+impl Stage {
+    pub(crate) fn new(machine: &Topology, spec: Option<&Path>) -> Result<Self, Diagnostic> {
+        let mut setup = Setup {
+            topology: machine.clone(),
+            rules: None,
+            faults: Vec::new(),
+            schedule: Schedule::Late,
+            // Leaks show when a worker exits, which is in no case.
+            allowed: vec![FindingKind::Leak],
+            trace: false,
+            skip_kernels: false,
+        };
+        let plan = level_zero::plan(&mut setup, spec)?;
+        let (library, folder) = (plan.library.find()?, Folder::new().map_err(cannot_prepare)?);
+        let link = folder.link(&library, plan.library.names[0]).map_err(cannot_prepare)?;
+        setup.write(folder.path()).map_err(cannot_prepare)?;
+        let news = Listener::bind(folder.path()).map_err(cannot_prepare)?.forward();
+        Ok(Self { _folder: folder, variable: plan.named_by.map(|name| (name, link)), news })
+    }
+
+    /// Makes the loader in `command` find this driver.
+    pub(crate) fn offer_to(&self, command: &mut Command) {
+        command.envs(self.variable.clone());
+    }
+
+    /// The first finding since the last time of asking. Notices are printed.
+    pub(crate) fn first_finding(&self) -> Option<String> {
+        let mut first = None;
+        for news in self.news.try_iter() {
+            match news {
+                News::Finding { text, .. } => first = first.or(Some(text)),
+                News::Notice(text) => super::reporter::say(format_args!("drygpu: {text}")),
+                _ => {}
+            }
+        }
+        first
+    }
+}
