@@ -42,13 +42,13 @@ impl Suite {
         Self { cases: cases.collect(), rules: Rulebook::new() }
     }
 
-    /// Reads a folder that holds `rules/` and `cases/`, and checks all that is in them. A driver API
-    /// for which it has no rules keeps the built-in ones.
+    /// Reads a folder that holds `rules/` and `cases/`, and checks all that is in them. A call
+    /// that it lacks keeps its built-in rules, and [`notes`](Self::notes) says so.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self, Diagnostic> {
         let files = SpecFiles::read(folder.as_ref())?;
         let mut suite = Self { cases: Vec::new(), rules: Rulebook::new() };
         for api in SpecFiles::apis() {
-            if api == API || files.rules(api).next().is_some() {
+            if api == API || files.rules(api).chain(files.cases(api)).next().is_some() {
                 suite.rules.insert(api, Rules::load(&files, api)?.into());
             }
             suite.cases.extend(cases::load(&files, api)?);
@@ -57,6 +57,11 @@ impl Suite {
             return Err(Diagnostic::new(format!("{} has no cases", folder.as_ref().join("cases").display())));
         }
         Ok(suite)
+    }
+
+    /// A line for each API that the suite uses, and of which its folder lacks some calls.
+    pub fn notes(&self) -> Vec<String> {
+        self.rules.values().filter_map(|rules| rules.note()).collect()
     }
 
     /// Keeps the cases whose id starts with `prefix`. It is an error if there are none.

@@ -114,3 +114,22 @@ fn an_id_is_defined_once() {
         with_rule("{id: usm/zero-size, when: size == 0, then: success, basis: assumed, source: x}").unwrap_err();
     assert!(error.message().starts_with("`usm/zero-size` is already defined at "), "{error}");
 }
+
+#[test]
+fn a_call_that_the_folder_lacks_keeps_its_builtin_rules() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::create_dir_all(folder.path().join("cases")).unwrap();
+    fs::create_dir_all(folder.path().join("rules/adapter")).unwrap();
+    let files = SpecFiles::builtin();
+    for (index, source) in files.rules("adapter").filter(|it| !it.name().ends_with("/register.yaml")).enumerate() {
+        fs::write(folder.path().join(format!("rules/adapter/{index}.yaml")), source.text()).unwrap();
+    }
+    let [older, builtin] =
+        [SpecFiles::read(folder.path()).unwrap(), files].map(|it| Rules::load(&it, "adapter").unwrap());
+    let ids = |rules: &Rules| Vec::from_iter(rules.calls.iter().flat_map(|call| &call.rules).map(|it| it.id.clone()));
+    assert_eq!((ids(&older), builtin.note()), (ids(&builtin), None));
+    assert_eq!(
+        older.note().unwrap(),
+        "note: rules/adapter/ does not have register_host_memory, unregister_host_memory, so the built-in rules apply"
+    );
+}

@@ -130,6 +130,7 @@ pub(super) fn run(options: &Options, output: &mut Output) -> Result<(), Exit> {
     }
     let filter = options.filter.as_deref().unwrap_or_default();
     let suite = load(options.worker.spec.as_deref())?;
+    super::print_notes(&suite);
     let known = Deviations::load(&options.deviations, &suite)?;
     let mut suite = suite.filter(filter)?;
     if adapter != AdapterName::Mock {

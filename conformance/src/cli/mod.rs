@@ -84,6 +84,14 @@ fn cannot_print(error: &io::Error) -> Exit {
     bad_input(format!("cannot write to standard output: {error}"))
 }
 
+/// Says where the built-in rules stand in for those that a `--spec` folder lacks.
+fn print_notes(suite: &crate::Suite) {
+    for note in suite.notes() {
+        // A note is not worth failing for.
+        let _ = writeln!(io::stderr(), "{note}");
+    }
+}
+
 /// Standard output. Once its reader has gone, nothing more is written.
 #[derive(Default)]
 struct Output {

@@ -18,11 +18,7 @@ const VARIABLE: &str = "ZE_ENABLE_ALT_DRIVERS";
 /// Completes the setup, and tries it here so that a mistake is found before the program starts.
 pub(super) fn plan(setup: &mut Setup, spec: Option<&Path>) -> Result<Plan, Diagnostic> {
     if let Some(spec) = spec {
-        // As in `check`, a spec that says nothing of this API leaves it the built-in rules.
-        let files = SpecFiles::read(spec)?;
-        if files.rules("level-zero").next().is_some() {
-            setup.rules = Some(Rules::load(&files, "level-zero")?.into());
-        }
+        setup.rules = Some(Rules::load(&SpecFiles::read(spec)?, "level-zero")?.into());
     }
     let simulator = Simulator::new(setup.settings()).map_err(Diagnostic::new)?;
     Ok(Plan {

@@ -13,6 +13,8 @@ use drygpu_spec::Diagnostic;
 use super::Setup;
 use super::protocol::{Message, News};
 
+const TRACE_HEADING: &str = "# drygpu trace, version: 1\n";
+
 pub(super) struct Reporter {
     schedule: Schedule,
     /// The id of the process that `exec` started.
@@ -56,7 +58,9 @@ impl Reporter {
             let file = File::create(path).and_then(|_emptied| File::options().append(true).open(path));
             file.map(|file| Trace { path: path.into(), file: Ok(file), process: 1 }).map_err(|e| cannot_write(path, &e))
         };
-        let (schedule, trace) = (setup.schedule, trace.map(open).transpose()?);
+        let (schedule, mut trace) = (setup.schedule, trace.map(open).transpose()?);
+        trace.iter_mut().for_each(|trace| trace.write(1, TRACE_HEADING));
+        setup.rules.iter().filter_map(|rules| rules.note()).for_each(|note| say(format_args!("drygpu: {note}")));
         Ok(Self { schedule, program: 0, processes: Vec::new(), findings: 0, unfired: pending_faults, trace })
     }
 

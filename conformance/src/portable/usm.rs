@@ -73,6 +73,6 @@ fn allocate(
         MemoryKind::Host => gpu.usm_host_alloc(context, size, align)?,
         MemoryKind::Device => gpu.usm_device_alloc(context, device, size, align)?,
         MemoryKind::Shared => gpu.usm_shared_alloc(context, device, size, align)?,
-        MemoryKind::Unknown => return Err(Stop::Mistake("`unknown` memory cannot be allocated".into())),
+        _ => return Err(Stop::Mistake("only `host`, `device` and `shared` memory can be allocated".into())),
     })
 }

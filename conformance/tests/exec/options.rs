@@ -12,6 +12,7 @@ pub(crate) const TESTS: Named = named![
     bad_options_stop_it_before_the_program_starts,
     the_machine_is_a_name_or_a_file,
     the_trace_has_every_process,
+    a_stored_trace_is_still_written,
     a_trace_that_cannot_be_written_is_an_error,
     a_seeded_schedule_gives_its_seed,
     a_fault_that_never_fires_is_mentioned,
@@ -136,4 +137,12 @@ fn a_missing_or_foreign_library_is_refused() {
 fn the_library_says_what_it_is() {
     let outcome = finish(&mut Command::new(LIBRARY));
     assert!(outcome.status.success() && outcome.out.contains("`drygpu exec`"), "{outcome}");
+}
+
+/// drygpu reads no traces, but users compare new ones with those that they stored.
+fn a_stored_trace_is_still_written() {
+    let folder = TempDir::new().unwrap();
+    finish(script("--trace trace", r#""$@" quick_exit; "$@" quick_exit"#).current_dir(&folder));
+    let stored = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/formats/v1/trace.txt");
+    assert_eq!(fs::read_to_string(folder.path().join("trace")).unwrap(), fs::read_to_string(stored).unwrap());
 }

@@ -61,6 +61,7 @@ impl Driver {
     }
 
     /// Loads the loader as [`load`](Self::load) does, and calls none of its functions.
+    #[doc(hidden)]
     pub fn load_functions() -> Result<Functions> {
         // SAFETY: this name is the Level Zero loader's, whose initialisers are sound to run.
         let library = unsafe { libloading::Library::new(LIBRARY) }.map_err(|error| {

@@ -16,6 +16,7 @@ use std::fmt;
 use drygpu_spec::Result;
 
 pub use driver::Driver;
+#[doc(hidden)]
 pub use spirv::module as spirv;
 
 use crate::runtime::{Runtime, forward_adapter};

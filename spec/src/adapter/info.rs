@@ -78,6 +78,7 @@ pub struct ContextInfo {
 
 /// Where an allocation lives.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum MemoryKind {
     /// The context does not know the address.
     #[default]

@@ -13,6 +13,8 @@ use crate::text::{Diagnostic, Entries, Position, Source, SpecFiles, Text, sugges
 
 const MAX_USE_DEPTH: usize = 8;
 const MAX_ENTRIES_PER_CALL: usize = 1000;
+/// How many calls a note lists.
+const MAX_NAMED: usize = 8;
 const OUTCOMES: [(&str, Then); 4] = [
     ("success", Then::Success),
     ("proceed", Then::Proceed),
@@ -24,10 +26,27 @@ impl Rules {
     /// Loads and checks the rules of `api`.
     ///
     /// The mock's Rust code passes each call its arguments, so the calls, their parameters and
-    /// their branches must be those of the built-in spec.
+    /// their branches must be those of the built-in spec. A call that `files` lacks keeps its
+    /// built-in rules, so that a folder from an older release still loads.
     pub fn load(files: &SpecFiles, api: &str) -> Result<Self, Diagnostic> {
         let builtin = Self::compile(&SpecFiles::builtin(), api, None)?;
-        Self::compile(files, api, Some(&builtin))
+        let mut rules = Self::compile(files, api, Some(&builtin))?;
+        let lacking: Vec<_> = builtin.calls.into_iter().filter(|call| rules.call(&call.name).is_none()).collect();
+        rules.inherited = lacking.iter().map(|call| call.name.clone()).collect();
+        rules.calls.extend(lacking);
+        rules.calls.sort_by(|a, b| a.name.cmp(&b.name));
+        Ok(rules)
+    }
+
+    /// Says which calls keep their built-in rules, if any do.
+    pub fn note(&self) -> Option<String> {
+        let which = match &self.inherited[..] {
+            [] => return None,
+            all if all.len() == self.calls.len() => "any call".into(),
+            few if few.len() <= MAX_NAMED => few.join(", "),
+            many => format!("{} or {} more", many[..MAX_NAMED - 1].join(", "), many.len() + 1 - MAX_NAMED),
+        };
+        Some(format!("note: rules/{}/ does not have {which}, so the built-in rules apply", self.vocabulary.api))
     }
 
     pub(super) fn compile(files: &SpecFiles, api: &str, builtin: Option<&Self>) -> Result<Self, Diagnostic> {
@@ -57,11 +76,7 @@ impl Rules {
         }
         let calls =
             written.values().map(|call| loader.call(call.source, call.value, builtin)).collect::<Result<_, _>>()?;
-        let mut wanted = builtin.iter().flat_map(|rules| &rules.calls);
-        match wanted.find(|call| !written.contains_key(call.name.as_str())) {
-            Some(call) => Err(Diagnostic::new(format!("no file under rules/{api}/ has the call `{}`", call.name))),
-            None => Ok(Self { vocabulary, calls }),
-        }
+        Ok(Self { vocabulary, calls, inherited: Vec::new() })
     }
 }
 

@@ -24,6 +24,8 @@ pub struct Rules {
     pub vocabulary: Vocabulary,
     /// The calls.
     pub calls: Vec<Call>,
+    /// The calls that the files lack, and that have their built-in rules.
+    pub inherited: Vec<String>,
 }
 
 /// One call and its rules, with shared checks written out.

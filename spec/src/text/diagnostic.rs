@@ -45,6 +45,7 @@ impl Diagnostic {
     }
 
     /// The place, if there is one.
+    #[doc(hidden)]
     pub fn position(&self) -> Option<&Position> {
         self.place.as_ref().map(|place| &place.0)
     }
