@@ -4,13 +4,13 @@ use drygpu::*;
 
 pub struct Mine {
     driver: MockAdapter,
-    /// A bug for the suite to find: fills leave their last pattern out.
-    pub short_fills: bool,
+    /// A bug for the suite to find: fills write only zeros.
+    pub zero_fills: bool,
 }
 
 impl Default for Mine {
     fn default() -> Self {
-        Self { driver: MockAdapter::on("4xislands"), short_fills: false }
+        Self { driver: MockAdapter::on("4xislands"), zero_fills: false }
     }
 }
 
@@ -39,8 +39,8 @@ impl Adapter for Mine {
     }
 
     fn usm_fill(&mut self, queue: Queue, dst: Ptr, pattern: &[u8], size: usize) -> Result<()> {
-        let missed = if self.short_fills { pattern.len() } else { 0 };
-        self.driver.usm_fill(queue, dst, pattern, size.saturating_sub(missed))
+        let zeros = vec![0; pattern.len()];
+        self.driver.usm_fill(queue, dst, if self.zero_fills { &zeros } else { pattern }, size)
     }
 
     forward! {

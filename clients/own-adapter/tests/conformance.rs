@@ -12,7 +12,7 @@ fn it_conforms() {
 #[test]
 fn a_bug_fails_cases() {
     let mut adapter = Mine::default();
-    adapter.short_fills = true;
+    adapter.zero_fills = true;
     let report = Suite::builtin().filter("usm/fill/").unwrap().run(&mut adapter, RanOn::Simulated).unwrap();
     assert!(report.summary.failed > 0, "{report}");
 }

@@ -22,6 +22,10 @@ fn unsupported<T>(call: &str) -> Result<T> {
     Err(Error::new(Code::UnsupportedFeature, Layer::Adapter, format!("this adapter has no {call}")))
 }
 
+fn refuse_if(wrong: bool, code: Code, cause: &str) -> Result<()> {
+    if wrong { Err(Error::new(code, Layer::Adapter, cause)) } else { Ok(()) }
+}
+
 /// A GPU runtime, mock or real. It follows Unified Runtime and the SYCL extensions.
 ///
 /// Each method's errors are the rules of the same name in `rules/adapter/`.
@@ -29,6 +33,9 @@ fn unsupported<T>(call: &str) -> Result<T> {
 /// A method that takes a [`Queue`] puts a command in it and returns before the command runs,
 /// unless it says that it blocks. A queue runs its commands in order. Commands of different
 /// queues are unordered until [`queue_wait`](Self::queue_wait) or a wait on the host orders them.
+///
+/// An adapter that reports no images, host events or host registration can leave their methods
+/// out: the default bodies conform.
 ///
 /// No command borrows from the caller: a `&[u8]` is copied before the method returns, and a
 /// method with a `&mut [u8]` blocks until it is filled.
@@ -134,7 +141,8 @@ pub trait Adapter {
     fn event_release(&mut self, event: Event) -> Result<()>;
 
     /// Creates an event that [`host_event_signal`](Self::host_event_signal) completes.
-    fn host_event_create(&mut self, _context: Context) -> Result<Event> {
+    fn host_event_create(&mut self, context: Context) -> Result<Event> {
+        self.context_info(context)?;
         unsupported("host events")
     }
 
@@ -201,13 +209,19 @@ pub trait Adapter {
     fn host_read(&mut self, src: Ptr, data: &mut [u8]) -> Result<()>;
 
     /// Makes whole pages of host memory act as a host allocation of the context.
-    fn register_host_memory(&mut self, _context: Context, _pages: &HostPages, _flags: RegisterFlags) -> Result<()> {
+    fn register_host_memory(&mut self, context: Context, pages: &HostPages, flags: RegisterFlags) -> Result<()> {
+        refuse_if(pages.ptr() == Ptr::NULL, Code::InvalidNullPointer, "the pointer is null")?;
+        self.context_info(context)?;
+        refuse_if(!RegisterFlags::all().contains(flags), Code::InvalidEnumeration, "a flag is unknown")?;
+        refuse_if(pages.size() == 0, Code::InvalidValue, "the size is zero")?;
         unsupported("host memory registration")
     }
 
     /// Ends the registration that starts at `ptr`. The memory keeps its contents. The caller
     /// first waits for the commands that use it.
-    fn unregister_host_memory(&mut self, _context: Context, _ptr: Ptr) -> Result<()> {
+    fn unregister_host_memory(&mut self, context: Context, ptr: Ptr) -> Result<()> {
+        refuse_if(ptr == Ptr::NULL, Code::InvalidNullPointer, "the pointer is null")?;
+        self.context_info(context)?;
         unsupported("host memory registration")
     }
 
@@ -328,12 +342,14 @@ pub trait Adapter {
     /// in reads and writes, have no gaps between rows or slices.
     fn image_create(
         &mut self,
-        _context: Context,
-        _flags: MemoryFlags,
+        context: Context,
+        flags: MemoryFlags,
         _format: ImageFormat,
         _shape: ImageShape,
         _data: Option<&[u8]>,
     ) -> Result<Image> {
+        self.context_info(context)?;
+        refuse_if(!MemoryFlags::all().contains(flags), Code::InvalidEnumeration, "a flag is unknown")?;
         unsupported("images")
     }
 
