@@ -11,7 +11,7 @@ use drygpu_spec::{Adapter, Code, Diagnostic, Error, Layer};
 
 use crate::bench::Bench;
 use crate::cli::Devices;
-use crate::driver::{Dialect, cuda};
+use crate::driver::{Dialect, cuda, level_zero};
 use crate::over_simulator::OverSimulator;
 use crate::portable::API;
 use crate::simulation::{self, Rulebook, Simulation};
@@ -116,6 +116,11 @@ impl Suite {
     /// A machine with one GPU is presented as three logical devices.
     pub fn run_on_simulated_cuda(&self, machine: &Topology) -> drygpu_spec::Result<Report> {
         self.run_over_simulator(&cuda::DIALECT, machine, Devices::Several)
+    }
+
+    /// As [`run_on_simulated_cuda`](Self::run_on_simulated_cuda), with the Level Zero adapter, driver and cases.
+    pub fn run_on_simulated_level_zero(&self, machine: &Topology) -> drygpu_spec::Result<Report> {
+        self.run_over_simulator(&level_zero::DIALECT, machine, Devices::Physical)
     }
 
     pub(crate) fn run_over_simulator(

@@ -207,6 +207,8 @@ fn on_driver_itself(
     let launcher = || {
         let mut command = worker_command(&options.worker, None)?;
         command.arg("--driver-of").arg(&machine);
+        let environment = options.worker.adapter.dialect().into_iter().flat_map(|dialect| dialect.environment);
+        command.envs(environment.copied().filter(|(name, _)| env::var_os(name).is_none()));
         Ok(command)
     };
     let (supervisor, _) = Supervisor::start(&launcher, options.timeout).map_err(Exit::NoDevice)?;

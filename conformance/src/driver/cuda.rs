@@ -30,6 +30,7 @@ pub(crate) static DIALECT: Dialect = Dialect {
         Ok(Box::new(cuda_adapter(unsafe { Driver::from_lookup(drygpu_mock_cuda::lookup) }?, devices)?))
     },
     load: || Driver::load_functions().map(library).map_err(|error| error.message),
+    environment: &[],
     start,
     settle,
     shorthand,

@@ -23,6 +23,7 @@ impl Lifetime {
 struct Object {
     lifetime: &'static Lifetime,
     value: Value,
+    /// The handle that its maker took first. Ending that one ends this too.
     owner: Option<Value>,
     host_size: Option<u64>,
 }
@@ -42,14 +43,16 @@ fn raw(value: &Value) -> u64 {
 impl Ledger {
     /// Notes a call that succeeded.
     pub(super) fn note(&mut self, lifetimes: &'static [Lifetime], call: &str, inputs: &[Value], outputs: &[Value]) {
-        self.0.retain(|object| {
+        let ends = |object: &mut Object| {
             let named = if object.lifetime.within { inputs.last() } else { inputs.first() };
-            !(object.lifetime.ended_by.contains(&call) && named.map(raw) == Some(raw(&object.value)))
-        });
+            object.lifetime.ended_by.contains(&call) && named.map(raw) == Some(raw(&object.value))
+        };
+        let ended: Vec<_> = self.0.extract_if(.., ends).map(|object| raw(&object.value)).collect();
+        self.0.retain(|object| object.owner.as_ref().is_none_or(|owner| !ended.contains(&raw(owner))));
         if let Some(lifetime) = lifetimes.iter().find(|lifetime| lifetime.made_by.contains(&call))
             && let Some(value) = outputs.first().or(inputs.first()).filter(|value| raw(value) != 0)
         {
-            let owner = lifetime.within.then(|| inputs[0].clone());
+            let owner = inputs.first().filter(|first| matches!(first, Value::Handle(..))).cloned();
             let host_size = lifetime.host_size.map(|index| raw(&inputs[index]));
             self.0.push(Object { lifetime, value: value.clone(), owner, host_size });
         }
@@ -71,8 +74,7 @@ impl Ledger {
 
     /// The call that ends the newest object, and its arguments.
     pub(super) fn pop(&mut self) -> Option<(&'static str, Vec<Value>)> {
-        self.0
-            .pop()
-            .map(|object| (object.lifetime.ended_by[0], object.owner.into_iter().chain([object.value]).collect()))
+        let Object { lifetime, value, owner, .. } = self.0.pop()?;
+        Some((lifetime.ended_by[0], owner.filter(|_| lifetime.within).into_iter().chain([value]).collect()))
     }
 }

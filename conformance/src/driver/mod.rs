@@ -2,6 +2,7 @@
 
 pub(crate) mod cuda;
 mod ledger;
+pub(crate) mod level_zero;
 mod marshal;
 mod pages;
 mod rig;
@@ -44,6 +45,8 @@ pub(crate) struct Dialect {
     pub(crate) adapter: fn(Devices) -> drygpu_spec::Result<Box<dyn Adapter>>,
     /// Loads the vendor's driver, and does not start it.
     load: fn() -> Result<Library, String>,
+    /// The variables that the vendor's driver gets for these cases, unless the user has set them.
+    pub(crate) environment: &'static [(&'static str, &'static str)],
     /// Brings a driver to the state that a case starts in. It is told whether the case is bare.
     start: fn(&mut DriverTarget<'_>, bool) -> Result<Facts, Stop>,
     /// Waits for all work before the clean-up.
@@ -65,7 +68,7 @@ impl Dialect {
     }
 
     pub(crate) fn named(api: &str) -> Option<&'static Self> {
-        [&cuda::DIALECT].into_iter().find(|dialect| dialect.api == api)
+        [&cuda::DIALECT, &level_zero::DIALECT].into_iter().find(|dialect| dialect.api == api)
     }
 }
 

@@ -184,7 +184,7 @@ mod tests {
     #[test]
     #[ignore = "needs spirv-dis"]
     fn spirv_dis_shows_the_kernels() {
-        let listing = run("spirv-dis", &["--no-header", "--no-color"], &module());
+        let listing = run("spirv-dis", &["--no-header", "--no-color", "--raw-id"], &module());
         insta::assert_snapshot!(String::from_utf8(listing.stdout).unwrap());
     }
 }

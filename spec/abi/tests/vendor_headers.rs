@@ -1,8 +1,12 @@
 //! Has a C compiler check every declaration against the vendor's header.
 
+use std::collections::{BTreeSet, HashSet};
+use std::path::Path;
 use std::process::Command;
 
 use drygpu_abi::{Declaration, Parameter, TypeKind, cuda, level_zero, unified_runtime};
+
+const LEVEL_ZERO: &str = "DRYGPU_LEVEL_ZERO_INCLUDE";
 
 /// Spells a Rust type in C.
 fn c_type(rust: &str) -> String {
@@ -48,13 +52,24 @@ fn assertion(declaration: &Declaration) -> String {
     format!("_Static_assert({condition}, \"{name} differs\");\n")
 }
 
+/// The name that a header must have for the declaration to be about it.
+fn subject(declaration: &Declaration) -> &'static str {
+    match *declaration {
+        Declaration::Field { of: name, .. }
+        | Declaration::Type { name, .. }
+        | Declaration::Constant { name, .. }
+        | Declaration::Function { name, .. }
+        | Declaration::Callback { name, .. } => name,
+    }
+}
+
 fn check_cuda<'a>(declarations: impl IntoIterator<Item = &'a Declaration>) -> Result<(), String> {
     // The header declares older versions of a symbol only under this macro.
     check("DRYGPU_CUDA_INCLUDE", "#define __CUDA_API_VERSION_INTERNAL\n#include <cuda.h>", declarations)
 }
 
 fn check_level_zero<'a>(declarations: impl IntoIterator<Item = &'a Declaration>) -> Result<(), String> {
-    check("DRYGPU_LEVEL_ZERO_INCLUDE", "#include <ze_api.h>", declarations)
+    check(LEVEL_ZERO, "#include <ze_api.h>", declarations)
 }
 
 /// Gives the compiler's complaints, if it has any.
@@ -100,8 +115,17 @@ fn cuda_header_catches_each_kind_of_wrong_declaration() {
 #[test]
 #[ignore = "needs ze_api.h: set DRYGPU_LEVEL_ZERO_INCLUDE"]
 fn level_zero_declarations_match_the_header() {
-    assert!(level_zero::declarations().count() > 100);
-    check_level_zero(level_zero::declarations()).unwrap_or_else(|complaints| panic!("{complaints}"));
+    let include = std::env::var_os(LEVEL_ZERO).unwrap_or_else(|| panic!("{LEVEL_ZERO} must name the header's folder"));
+    let header = std::fs::read_to_string(Path::new(&include).join("ze_api.h")).unwrap();
+    let words: HashSet<_> = header.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
+    // The declarations are of API 1.17. An older header checks those that it has.
+    let current = words.contains("ZE_API_VERSION_1_17");
+    let (checked, newer): (Vec<&Declaration>, Vec<_>) =
+        level_zero::declarations().partition(|&declaration| current || words.contains(subject(declaration)));
+    let names: BTreeSet<_> = newer.iter().map(|declaration| subject(declaration)).collect();
+    println!("{} declarations are checked, and {} are newer than this header: {names:?}", checked.len(), newer.len());
+    assert!(checked.len() > 3 * newer.len().max(100));
+    check_level_zero(checked).unwrap_or_else(|complaints| panic!("{complaints}"));
     let wrong = Declaration::Constant { name: "ZE_RESULT_NOT_READY", value: 2 };
     assert!(check_level_zero([&wrong]).unwrap_err().contains("differs"));
 }

@@ -25,6 +25,7 @@ fn holds(condition: &str) -> Result<bool, String> {
 fn the_built_in_cases_load() {
     assert!(load(&SpecFiles::builtin(), "adapter").unwrap().len() >= 150);
     assert!(load(&SpecFiles::builtin(), "cuda").unwrap_or_else(|error| panic!("{error}")).len() >= 250);
+    assert!(load(&SpecFiles::builtin(), "level-zero").unwrap_or_else(|error| panic!("{error}")).len() >= 120);
 }
 
 #[rstest]

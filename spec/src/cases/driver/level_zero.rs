@@ -41,7 +41,7 @@ const SHORTHANDS: [Signature; 10] = [
     signature("allocate", &[("kind", Type::of(Kind::Word(MEMORY))), ("size", INT)], POINTER),
     signature("read", &[("pointer", POINTER), ("size", INT)], BYTES),
     signature("write", &[("pointer", POINTER), ("data", BYTES)], NOTHING),
-    signature("system_memory", &[("pointer", POINTER), ("size", INT)], POINTER),
+    signature("map_pages", &[("pointer", POINTER), ("size", INT), ("flags", INT)], POINTER),
     signature("counter_based", &[], POINTER),
 ];
 

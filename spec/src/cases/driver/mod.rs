@@ -41,7 +41,8 @@ fn calls(abi: &Abi, shorthands: impl IntoIterator<Item = Signature>) -> &'static
         };
         let events = matches!(inputs[..], [.., signal, _, waits] if (signal.name, waits.name) == ("signal", "waits"));
         let required = inputs.len() - if events { 3 } else { 0 };
-        let params = inputs.iter().map(|slot| (slot.name, type_of(&slot.ty)));
+        let params =
+            inputs.iter().map(|slot| (slot.name, if slot.ty == CType::Count { ANY } else { type_of(&slot.ty) }));
         let params = params.chain(outputs.iter().map(|slot| (slot.name, NULL))).collect::<Vec<_>>().leak();
         Signature { name: function.name, params, required, gives, foreign: true }
     });

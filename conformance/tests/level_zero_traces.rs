@@ -1,0 +1,125 @@
+//! The driver calls that the real Level Zero adapter makes, so that an extra copy or context shows in a diff.
+#![allow(unsafe_code)]
+
+#[path = "support/behaviours.rs"]
+mod behaviours;
+
+use behaviours::{SIZE, two_queues};
+use drygpu::level_zero::{Driver, LevelZeroAdapter};
+use drygpu::{Adapter, Code, ContextFlags, ImageFormat, ImageShape, MemoryFlags, Result, Topology};
+use drygpu_mock::driver::Settings;
+use drygpu_mock_level_zero::Simulator;
+use insta::assert_snapshot;
+
+fn settings(machine: &str) -> Settings {
+    Settings { trace: true, ..Settings::new(&Topology::open(machine).unwrap()) }
+}
+
+fn open() -> Result<LevelZeroAdapter> {
+    // SAFETY: the simulated driver is a Level Zero driver, and the adapter stays on this thread.
+    LevelZeroAdapter::new(unsafe { Driver::from_lookup(drygpu_mock_level_zero::lookup) }?)
+}
+
+/// The trace of `program`, which gets what `prepare` made. The driver must have no finding.
+fn trace<T>(
+    machine: &str,
+    prepare: impl Fn(&mut dyn Adapter) -> Result<T>,
+    program: impl Fn(&mut dyn Adapter, T) -> Result<()>,
+) -> String {
+    let simulator = Simulator::new(settings(machine)).unwrap();
+    let _binding = simulator.bind();
+    let mut gpu = open().unwrap();
+    let prepared = prepare(&mut gpu).unwrap();
+    let start = simulator.trace().len();
+    program(&mut gpu, prepared).unwrap();
+    let trace = simulator.trace().split_off(start);
+    drop(gpu);
+    assert_eq!(simulator.finish(), []);
+    trace
+}
+
+#[test]
+fn default_context() {
+    for (name, machine) in [("default_context", "2xintel"), ("default_context_on_an_old_driver", "2xintel-old-driver")]
+    {
+        let trace = trace(
+            machine,
+            |gpu| gpu.devices(),
+            |gpu, devices| {
+                let (first, second) = (devices[0], devices[1]);
+                let tile = gpu.sub_devices(second)?[0];
+                for devices in [&[first, second][..], &[second, first, second], &[first], &[first, tile]] {
+                    let context = gpu.context_create(devices, ContextFlags::empty())?;
+                    let memory = gpu.usm_host_alloc(context, SIZE, 0)?;
+                    gpu.usm_free(context, memory)?;
+                    gpu.context_release(context)?;
+                }
+                Ok(())
+            },
+        );
+        assert_snapshot!(name, trace);
+    }
+}
+
+#[test]
+fn peer_copy() {
+    assert_snapshot!("peer_copy_direct", trace("2xintel", two_queues, behaviours::peer_copy));
+    assert_snapshot!("peer_copy_staged", trace("2xintel-no-peer", two_queues, behaviours::peer_copy));
+}
+
+#[test]
+fn migration() {
+    assert_snapshot!("migration_migratable", trace("2xintel", two_queues, behaviours::migration));
+    assert_snapshot!("migration_none", trace("2xintel-no-peer", two_queues, behaviours::migration));
+}
+
+#[test]
+fn an_image_is_used_only_by_its_own_device() {
+    assert_snapshot!(trace("2xintel", two_queues, |gpu, (context, a, b)| {
+        let (format, shape, mut bytes) = (ImageFormat::Rgba8Uint, ImageShape::D2([4, 4]), [0; SIZE]);
+        let image = gpu.image_create(context, MemoryFlags::empty(), format, shape, None)?;
+        gpu.image_write(a, image, [0; 3], [4, 4, 1], &[7; SIZE])?;
+        gpu.queue_finish(a)?;
+        gpu.image_read(b, image, [0; 3], [4, 4, 1], &mut bytes)?;
+        assert_eq!(bytes, [7; SIZE]);
+        Ok(())
+    }));
+}
+
+#[test]
+fn registration() {
+    assert_snapshot!(trace("2xintel", two_queues, behaviours::registration));
+}
+
+/// Whichever call fails, the error reaches the caller, and nothing leaks or is freed while in use.
+#[test]
+fn each_driver_call_can_fail() {
+    let calls = [
+        ("zeCommandListCreateImmediate", Code::OutOfDeviceMemory),
+        ("zeMemAllocDevice", Code::OutOfDeviceMemory),
+        ("zeMemAllocHost", Code::OutOfHostMemory),
+        ("zeContextMakeMemoryResident", Code::OutOfDeviceMemory),
+        ("zeEventPoolCreate", Code::OutOfDeviceMemory),
+        ("zeEventCreate", Code::OutOfHostMemory),
+        ("zeCommandListAppendMemoryCopy", Code::OutOfDeviceMemory),
+        ("zeCommandListAppendSignalEvent", Code::OutOfDeviceMemory),
+        ("zeCommandListAppendWaitOnEvents", Code::OutOfDeviceMemory),
+        ("zeCommandListHostSynchronize", Code::DeviceLost),
+    ];
+    for (call, code) in calls {
+        for nth in 1.. {
+            let faults = vec![format!("fail:{call}:{nth}").parse().unwrap()];
+            let simulator = Simulator::new(Settings { faults, ..settings("2xintel-no-peer") }).unwrap();
+            let _binding = simulator.bind();
+            let mut gpu = open().unwrap();
+            let outcome = two_queues(&mut gpu).and_then(|queues| behaviours::migration(&mut gpu, queues));
+            if !simulator.unfired_faults().is_empty() {
+                assert!(outcome.is_ok() && nth > 1, "{call} is never called");
+                break;
+            }
+            drop(gpu);
+            assert_eq!(outcome.map_err(|error| error.code), Err(code), "{call} {nth}");
+            assert_eq!(simulator.finish(), [], "{call} {nth}");
+        }
+    }
+}

@@ -1,0 +1,73 @@
+# Mapping the program's own memory.
+version: 1
+cases:
+  - id: level-zero/map/keeps-the-address
+    needs: host_registration
+    steps:
+      - h = pages(2 * page_size)
+      - assert map_pages(h, 2 * page_size, 0) == h
+      - assert zeMemGetAllocProperties(ctx, h + page_size)[0].type == ZE_MEMORY_TYPE_HOST_IMPORTED
+  - id: level-zero/map/keeps-the-bytes
+    needs: host_registration
+    steps:
+      - h = pages(page_size)
+      - poke(h, noise(1, 64))
+      - assert read(map_pages(h, page_size, 0), 64) == noise(1, 64)
+  - id: level-zero/map/free-leaves-the-memory
+    needs: host_registration
+    steps:
+      - h = allocate(mapped, page_size)
+      - write(h, noise(1, 64))
+      - zeMemFree(ctx, h)
+      - assert peek(h, 64) == noise(1, 64)
+      - assert zeMemGetAllocProperties(ctx, h)[0].type == ZE_MEMORY_TYPE_UNKNOWN
+      - map_pages(h, page_size, 0)
+  - id: level-zero/map/neighbours
+    needs: host_registration
+    steps:
+      - h = pages(2 * page_size)
+      - map_pages(h, page_size, 0)
+      - assert map_pages(h + page_size, page_size, 0) == h + page_size
+  - id: level-zero/map/huge-pages
+    needs: host_registration
+    steps:
+      - h = huge_pages(2 MiB)
+      - assert map_pages(h, 2 MiB, 0) == h
+  - id: level-zero/map/whole-pages
+    needs: findings and host_registration
+    steps:
+      - h = pages(2 * page_size)
+      - map_pages(h + 1, page_size, 0) -> invalid_argument
+      - map_pages(h, page_size + 1, 0) -> invalid_argument
+      - map_pages(h, page_size, 0)
+  - id: level-zero/map/overlap
+    needs: findings and host_registration
+    steps:
+      - h = pages(2 * page_size)
+      - map_pages(h + page_size, page_size, 0)
+      - map_pages(h, 2 * page_size, 0) -> undefined
+      - map_pages(h, page_size, 0)
+  - id: level-zero/map/device-memory
+    needs: findings and host_registration
+    steps:
+      - map_pages(allocate(local, 64 KiB), page_size, 0) -> invalid_argument
+      - map_pages(pages(page_size), page_size, 0)
+  - id: level-zero/map/read-only/needs-the-flag
+    needs: host_registration and read_only_registration
+    steps:
+      - h = read_only_pages(noise(1, page_size))
+      - map_pages(h, page_size, 0) -> invalid_argument
+      - map_pages(h, page_size, ZE_HOST_MEM_ALLOC_FLAG_MEM_READ_ONLY)
+      - assert read(h, 64) == noise(1, 64)
+  - id: level-zero/map/read-only/is-not-written
+    needs: findings and host_registration and read_only_registration
+    steps:
+      - h = pages(page_size)
+      - map_pages(h, page_size, ZE_HOST_MEM_ALLOC_FLAG_MEM_READ_ONLY)
+      - write(h, bytes(1)) -> undefined
+      - assert read(h, 1) == bytes(0)
+  - id: level-zero/map/unsupported
+    needs: findings and not host_registration
+    steps:
+      - allocate(mapped, page_size) -> unsupported_feature
+      - allocate(host, page_size)
