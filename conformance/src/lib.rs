@@ -20,6 +20,7 @@ mod deviations;
 mod driver;
 mod exec;
 mod failure;
+mod fuzz;
 mod host_memory;
 mod interpreter;
 mod interrupt;
@@ -50,5 +51,6 @@ pub use drygpu_spec::{
     Result, Statistics, builtin_kernel, page_size,
 };
 pub use failure::Failure;
+pub use fuzz::{Difference, Fuzz, FuzzReport};
 pub use report::{Answerer, CaseReport, DeviceReport, RanOn, Refusal, Report, Shard, Status, Summary};
 pub use suite::Suite;

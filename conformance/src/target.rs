@@ -45,10 +45,17 @@ pub(crate) struct Citation {
     pub(crate) id: String,
     pub(crate) position: Position,
     pub(crate) when: String,
+    /// Every answer that the sources allow.
+    pub(crate) allowed: Vec<String>,
 }
 
 impl Citation {
     pub(crate) fn of(rule: &Rule) -> Self {
-        Self { id: rule.id.clone(), position: rule.position.clone(), when: rule.when.clone() }
+        Self {
+            id: rule.id.clone(),
+            position: rule.position.clone(),
+            when: rule.when.clone(),
+            allowed: rule.allowed.clone(),
+        }
     }
 }

@@ -90,7 +90,7 @@ pub(super) struct WorkerCommand {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum AdapterName {
+pub(super) enum AdapterName {
     Mock,
     Cuda,
     LevelZero,
@@ -99,16 +99,16 @@ enum AdapterName {
 
 impl AdapterName {
     /// Its name on the command line, which is also that of its driver's API.
-    fn name(self) -> String {
+    pub(super) fn name(self) -> String {
         self.to_possible_value().expect("no variant is skipped").get_name().into()
     }
 
-    fn dialect(self) -> Option<&'static Dialect> {
+    pub(super) fn dialect(self) -> Option<&'static Dialect> {
         Dialect::named(&self.name())
     }
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub(super) fn seconds(text: &str) -> Result<Duration, &'static str> {
     let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     duration.filter(|duration| !duration.is_zero()).ok_or("expected a number of seconds above zero")
 }

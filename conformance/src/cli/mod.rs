@@ -4,6 +4,7 @@ mod check;
 mod completions;
 mod devices;
 mod exec;
+mod fuzz;
 mod hardware;
 mod results;
 mod review;
@@ -41,6 +42,9 @@ enum Command {
     /// Run a CUDA or Level Zero program on a simulated machine
     #[command(after_help = exec::EXAMPLES)]
     Exec(exec::Options),
+    /// Run seeded programs on the mock and on a real adapter, and compare the answers
+    #[command(after_help = fuzz::EXAMPLES)]
+    Fuzz(fuzz::Options),
     /// List this computer's GPUs, or capture them as a machine file
     #[command(after_help = devices::EXAMPLES)]
     Devices(devices::Options),
@@ -130,6 +134,7 @@ pub fn main(open: Opener) -> ExitCode {
             Ok(status) => return status,
             Err(exit) => Err(exit),
         },
+        Command::Fuzz(options) => fuzz::run(&options, &mut Output::default()),
         Command::Devices(options) => devices::run(&options, open, &mut Output::default()),
         Command::Completions(options) => completions::run(&options, &mut Output::default()),
         Command::Diff(options) => review::diff(&options, &mut Output::default()),

@@ -15,7 +15,7 @@ use drygpu_mock::Finding;
 use drygpu_mock::driver::Settings;
 use drygpu_mock::topology::Vendor;
 use drygpu_spec::cases::driver::{Abi, CType};
-use drygpu_spec::cases::{Arguments, Bytes, Case, SUCCESS, Value};
+use drygpu_spec::cases::{Arguments, Bytes, Case, Language, SUCCESS, Value};
 use drygpu_spec::rules::Then;
 use drygpu_spec::{Adapter, Code, HostPages, Ptr};
 
@@ -107,10 +107,10 @@ struct DriverTarget<'a> {
 }
 
 impl<'a> DriverTarget<'a> {
-    fn new(dialect: &'static Dialect, case: &Case, library: Library, page_size: usize) -> Self {
+    fn new(dialect: &'static Dialect, language: &Language, library: Library, page_size: usize) -> Self {
         Self {
             dialect,
-            abi: case.language.abi.expect("a driver's language has an ABI"),
+            abi: language.abi.expect("a driver's language has an ABI"),
             simulated: None,
             page_size,
             facts: Vec::new(),

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use drygpu_mock::driver::{Driver, Settings, Simulator};
 use drygpu_mock::topology::Vendor;
 use drygpu_mock::{Finding, Topology};
-use drygpu_spec::cases::Case;
+use drygpu_spec::cases::{Case, Language};
 use drygpu_spec::rules::{Rule, Rules};
 use drygpu_spec::{FindingKind, page_size};
 
@@ -17,6 +17,7 @@ use crate::failure::{Failure, Phase};
 use crate::interpreter::{self, OnMismatch, Run};
 use crate::portable::Machine;
 use crate::simulation::Simulation;
+use crate::target::Target;
 use crate::worker::Greeting;
 use crate::{CaseReport, RanOn, Report};
 
@@ -81,6 +82,22 @@ impl Dialect {
         [self.vendor, Vendor::Any].contains(&topology.layout().vendor)
     }
 
+    /// Lets `work` use a new simulated driver that has started, and gives the findings that it has not taken.
+    pub(crate) fn lend(
+        &'static self,
+        settings: Settings,
+        language: &Language,
+        work: &mut dyn FnMut(&mut dyn Target),
+    ) -> Result<Vec<Finding>, String> {
+        let page_size = settings.topology.layout().page_size as usize;
+        let simulated = (self.simulate)(settings)?;
+        let mut target = DriverTarget::new(self, language, simulated.library(), page_size);
+        target.simulated = Some(&*simulated);
+        target.start(false)?;
+        work(&mut target);
+        Ok(simulated.finish())
+    }
+
     /// Runs `case` on a new simulated driver, and adds the ids of the rules that it matches to `matched`.
     pub(crate) fn run_simulated(
         &'static self,
@@ -94,7 +111,8 @@ impl Dialect {
             Ok(simulated) => simulated,
             Err(cause) => return not_started(case, cause),
         };
-        let mut target = DriverTarget::new(self, case, simulated.library(), topology.layout().page_size as usize);
+        let mut target =
+            DriverTarget::new(self, case.language, simulated.library(), topology.layout().page_size as usize);
         target.simulated = Some(&*simulated);
         let mut run = match target.start(case.bare) {
             Ok(()) => interpreter::run(case, &mut target, mode, &mut |_| ()),
@@ -175,7 +193,7 @@ impl DriverBench {
     }
 
     fn try_case(&self, case: &Case, progress: &mut dyn FnMut(Phase)) -> Run {
-        let mut target = DriverTarget::new(self.dialect, case, self.library.clone(), page_size());
+        let mut target = DriverTarget::new(self.dialect, case.language, self.library.clone(), page_size());
         let mut run = match target.start(case.bare) {
             Ok(()) => interpreter::run(case, &mut target, OnMismatch::Stop, progress),
             Err(cause) => not_started(case, cause),

@@ -10,9 +10,9 @@ use crate::failure::{Failure, Phase};
 pub(crate) struct Machine {
     pub(crate) platform: Platform,
     pub(crate) devices: Vec<DeviceInfo>,
-    sub_devices: Vec<usize>,
+    pub(crate) sub_devices: Vec<usize>,
     /// Indexed by device, then by peer.
-    pairs: Vec<Vec<(PeerInfo, Connection)>>,
+    pub(crate) pairs: Vec<Vec<(PeerInfo, Connection)>>,
     findings: bool,
 }
 

@@ -25,6 +25,8 @@ struct Request {
     file: String,
     /// The worker reads the spec for itself, and a file may have changed since.
     hash: String,
+    /// For a case that is in no spec: its API, and the text of its file.
+    source: Option<(String, String)>,
 }
 
 /// What a worker has found.

@@ -15,6 +15,7 @@ use crate::RanOn;
 use crate::bench::{Bench, Trial};
 use crate::driver::{Dialect, DriverBench};
 use crate::failure::Phase;
+use crate::fuzz::Written;
 
 /// Runs cases of the portable contract until the supervisor hangs up.
 pub(crate) fn serve_adapter(
@@ -60,11 +61,15 @@ fn serve(
     send(&socket, &Reply::Ready(greeting.into()))?;
     let mut loaded = BTreeMap::<String, Vec<Case>>::new();
     for line in BufReader::new(&socket).lines() {
-        let Request { id, file, hash } = serde_json::from_str(&line?)?;
+        let Request { id, file, hash, source } = serde_json::from_str(&line?)?;
         // The supervisor has loaded this file, so an error means that it has changed.
         let load =
             |file: &String| SpecFiles::apis().flat_map(|api| cases::load(&spec.only(file), api)).flatten().collect();
-        let cases = loaded.entry(file).or_insert_with_key(load);
+        let sent = source.map(|(api, text)| Written::read(&api, text)).transpose().map_err(io::Error::other)?;
+        let cases: &[Case] = match &sent {
+            Some(sent) => std::slice::from_ref(&sent.case),
+            None => loaded.entry(file).or_insert_with_key(load),
+        };
         let Some(case) = cases.iter().find(|case| case.id == id && case.hash == hash) else {
             return give_up("the case has changed since the run began".into());
         };

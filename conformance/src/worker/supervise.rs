@@ -51,11 +51,18 @@ impl<'a> Supervisor<'a> {
     }
 
     pub(crate) fn run(&mut self, case: &Case) -> CaseReport {
+        self.run_from(case, None)
+    }
+
+    /// `text` is the file of a case that is in no spec.
+    pub(crate) fn run_from(&mut self, case: &Case, text: Option<&str>) -> CaseReport {
+        let source = text.map(|text| (case.language.api.into(), text.into()));
+        let request = Request { id: case.id.clone(), file: case.position.file.clone(), hash: case.hash.clone(), source };
         self.worker.take_if(|worker| case.bare && worker.as_ref().is_ok_and(|worker| worker.used));
         let worker = self.worker.take().unwrap_or_else(|| Ok(Worker::start(self.launcher, self.timeout)?.0));
         let mut phase = Phase::Start;
         let cause = match worker {
-            Ok(mut worker) => match worker.run(case, self.timeout, &mut phase) {
+            Ok(mut worker) => match worker.run(&request, self.timeout, &mut phase) {
                 Ok(trial) => {
                     self.worker = (!trial.spoiled).then_some(Ok(worker));
                     return trial.report;
@@ -95,15 +102,10 @@ impl Worker {
         }
     }
 
-    fn run(&mut self, case: &Case, timeout: Duration, phase: &mut Phase) -> Result<crate::bench::Trial, String> {
+    fn run(&mut self, request: &Request, timeout: Duration, phase: &mut Phase) -> Result<crate::bench::Trial, String> {
         let started = Instant::now();
         self.used = true;
-        if send(
-            self.socket.get_ref(),
-            &Request { id: case.id.clone(), file: case.position.file.clone(), hash: case.hash.clone() },
-        )
-        .is_err()
-        {
+        if send(self.socket.get_ref(), request).is_err() {
             return Err(self.crash());
         }
         loop {

@@ -80,7 +80,8 @@ pub fn load(files: &SpecFiles, api: &str) -> Result<Vec<Case>, Diagnostic> {
     load_sources(files.cases(api), api)
 }
 
-pub(super) fn load_sources<'a>(sources: impl Iterator<Item = &'a Source>, api: &str) -> Result<Vec<Case>, Diagnostic> {
+/// Reads and checks files of cases that need not be in a spec.
+pub fn load_sources<'a>(sources: impl Iterator<Item = &'a Source>, api: &str) -> Result<Vec<Case>, Diagnostic> {
     let mut cases = Vec::new();
     let mut ids = HashMap::<String, Position>::new();
     for source in sources {

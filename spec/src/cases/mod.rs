@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 pub use arguments::{Arguments, FromValue};
 pub use eval::{Evaluator, Untrue, World};
-pub use file::load;
+pub use file::{load, load_sources};
 pub use functions::{MAX_BYTES, filled};
 pub use language::{Language, Signature, Words};
 pub use step::{Action, Step};

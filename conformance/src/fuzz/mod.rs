@@ -1,0 +1,233 @@
+//! Differential fuzzing: seeded programs run on the mock and on something that should agree with it.
+//!
+//! A generator makes up lines, the oracle turns them into a case with the mock's answers as its
+//! expectations, and the runner of conformance cases does the comparing.
+
+mod cuda;
+mod oracle;
+mod portable;
+mod script;
+mod written;
+
+use std::fmt;
+
+use drygpu_mock::Schedule;
+use drygpu_spec::cases::Language;
+use drygpu_spec::{Adapter, Code, Error, Layer};
+
+use crate::bench::Bench;
+use crate::failure::Phase;
+use crate::interpreter::{self, OnMismatch};
+use crate::portable::API;
+use crate::simulation::Simulation;
+use crate::{CaseReport, Failure};
+use oracle::Program;
+use script::{Line, Script, mix};
+pub(crate) use written::Written;
+
+/// A run ends after so many programs that differ.
+const MAX_DIFFERENCES: usize = 5;
+
+/// Runs a program on what is being compared with the mock. It is also told the program's seed.
+type Rival<'a> = Box<dyn FnMut(&Written, u64) -> CaseReport + 'a>;
+
+/// One API on one machine.
+pub(crate) struct Arena<'a> {
+    pub(crate) simulation: &'a Simulation,
+    pub(crate) api: &'static str,
+    /// Whether a context other than the default one takes so long to make that it should be rare.
+    pub(crate) slow_contexts: bool,
+    pub(crate) rival: Rival<'a>,
+}
+
+impl<'a> Arena<'a> {
+    /// The mock or a simulated driver against itself, under other schedules.
+    pub(crate) fn rescheduled(simulation: &'a Simulation, api: &'static str) -> Self {
+        let rival = move |written: &Written, seed| {
+            let (case, mut run) = (&written.case, interpreter::Run::default());
+            let schedule = if seed % 3 == 0 { Schedule::Eager } else { Schedule::Seeded(seed >> 32) };
+            match oracle::stage(simulation, case.language, schedule, &mut |target| {
+                run = interpreter::run(case, target, OnMismatch::Stop, &mut |_| ());
+            }) {
+                Ok(findings) => findings.iter().for_each(|finding| run.late_finding(case, finding)),
+                Err(cause) => run.failure = Some(Failure::new(case, Phase::Start, "a driver that starts", cause)),
+            }
+            let mut report = CaseReport::new(case);
+            report.add(simulation.name(), run);
+            if let Some(failure) = &mut report.failure {
+                failure.machine += &format!(", with DRYGPU_SCHEDULE={schedule}");
+            }
+            report
+        };
+        Self { simulation, api, slow_contexts: false, rival: Box::new(rival) }
+    }
+
+    fn generate(&self, seed: u64) -> Vec<Line> {
+        let script = Script::new(seed);
+        match self.api {
+            API => portable::generate(&script, &self.simulation.machine, self.slow_contexts),
+            _ => cuda::generate(&script),
+        }
+        script.into_lines()
+    }
+
+    fn compare(&mut self, lines: &[Line], seed: u64) -> Result<Option<Comparison>, String> {
+        let language = Language::of(self.api).ok_or("this API has no cases")?;
+        let program = oracle::settle(self.simulation, language, lines)?;
+        if program.steps.is_empty() {
+            return Ok(None);
+        }
+        let written = Written::new(self.simulation, language, seed, &program.steps)?;
+        let report = (self.rival)(&written, seed);
+        match &report.missing {
+            Some(missing) => Err(format!("it was skipped for want of {missing}:\n{}", written.text)),
+            None => Ok(Some(Comparison { program, text: written.text, report })),
+        }
+    }
+
+    /// Takes ever smaller runs of lines away, for as long as the same kind of difference stays.
+    fn shrink(&mut self, mut best: Comparison, seed: u64) -> Result<Comparison, String> {
+        let symptom = best.symptom();
+        let mut chunk = best.program.lines.len().div_ceil(2);
+        loop {
+            let before = best.program.lines.len();
+            let mut end = before;
+            while end > 0 {
+                let (lines, start) = (&best.program.lines, end.saturating_sub(chunk));
+                let shorter = [&lines[..start], &lines[end..]].concat();
+                best = self.compare(&shorter, seed)?.filter(|tried| tried.symptom() == symptom).unwrap_or(best);
+                end = start.min(best.program.lines.len());
+            }
+            if chunk == 1 && best.program.lines.len() == before {
+                return Ok(best);
+            }
+            chunk = chunk.div_ceil(2);
+        }
+    }
+}
+
+/// A program, and how it went on the rival.
+struct Comparison {
+    program: Program,
+    text: String,
+    report: CaseReport,
+}
+
+impl Comparison {
+    /// The first word of what came instead: a code, or the start of a wrong value, a finding or a crash.
+    fn symptom(&self) -> Option<String> {
+        self.report.failure.as_ref().map(|failure| failure.got.split_whitespace().take(1).collect())
+    }
+}
+
+/// A run of seeded programs.
+///
+/// ```
+/// use drygpu::{Fuzz, MockAdapter};
+///
+/// // Put your own `Adapter` here.
+/// let mut adapter = MockAdapter::on("h100");
+/// let report = Fuzz { seed: 7, programs: 5 }.run(&mut adapter)?;
+/// assert!(report.differences.is_empty(), "{report}");
+/// # Ok::<(), drygpu::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Fuzz {
+    /// The first program's seed, from which those of the others follow.
+    pub seed: u64,
+    /// How many programs to run, unless five of them differ first.
+    pub programs: usize,
+}
+
+impl Fuzz {
+    /// Compares `adapter` with a mock of its machine, in this thread.
+    pub fn run(self, adapter: &mut dyn Adapter) -> drygpu_spec::Result<FuzzReport> {
+        let bench = Bench::new(adapter)?;
+        let simulation = Simulation::new(bench.topology().clone(), Default::default())?;
+        let rival = Box::new(|written: &Written, _| bench.run(adapter, &written.case, &mut |_| ()).report);
+        let mut arenas = [Arena { simulation: &simulation, api: API, slow_contexts: false, rival }];
+        self.run_in(&mut arenas, &mut |_| ()).map_err(|cause| Error::new(Code::Unknown, Layer::Mock, cause))
+    }
+
+    /// A program's seed also chooses its arena. `found` hears of each difference at once.
+    pub(crate) fn run_in(
+        self,
+        arenas: &mut [Arena<'_>],
+        found: &mut dyn FnMut(&Difference),
+    ) -> Result<FuzzReport, String> {
+        let mut report = FuzzReport::default();
+        for seed in std::iter::successors(Some(self.seed), |&seed| Some(mix(seed))).take(self.programs) {
+            let broken = |cause| format!("the program of seed {seed} cannot run: {cause}");
+            let arena = &mut arenas[(mix(seed) % arenas.len() as u64) as usize];
+            let comparison = arena.compare(&arena.generate(seed), seed).map_err(broken)?;
+            let comparison = comparison.ok_or_else(|| broken("none of its steps is well defined".into()))?;
+            report.programs += 1;
+            report.driver_programs += usize::from(arena.api != API);
+            report.calls += comparison.report.answers.len();
+            report.refusals += comparison.report.refusals.len();
+            if comparison.report.failure.is_none() {
+                continue;
+            }
+            let smallest = arena.shrink(comparison, seed).map_err(broken)?;
+            let difference = smallest.report.failure.map(|failure| Difference { seed, failure, case: smallest.text });
+            report.differences.extend(difference.inspect(|difference| found(difference)));
+            if report.differences.len() == MAX_DIFFERENCES {
+                break;
+            }
+        }
+        Ok(report)
+    }
+}
+
+/// What a [`Fuzz`] has done and found.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct FuzzReport {
+    /// How many programs ran.
+    pub programs: usize,
+    /// How many of them called a driver's own API.
+    pub driver_programs: usize,
+    /// How many calls they made. Those of shrinking are not counted.
+    pub calls: usize,
+    /// How many of the calls failed.
+    pub refusals: usize,
+    /// One for each program that went otherwise than on the mock.
+    pub differences: Vec<Difference>,
+}
+
+impl FuzzReport {
+    pub(crate) fn summary(&self) -> String {
+        let Self { programs, driver_programs, calls, refusals, differences } = self;
+        let direct = if *driver_programs > 0 { format!(" ({driver_programs} of the driver API)") } else { "".into() };
+        let differ = differences.len();
+        format!("{programs} programs{direct}, {calls} calls, {refusals} failed on purpose, {differ} differences")
+    }
+}
+
+impl fmt::Display for FuzzReport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.differences.iter().try_for_each(|difference| writeln!(f, "{difference}"))?;
+        f.write_str(&self.summary())
+    }
+}
+
+/// A program that went otherwise than on the mock, shrunk.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Difference {
+    /// With this seed the program is the first of a run.
+    pub seed: u64,
+    /// How the shrunk program fails.
+    pub failure: Failure,
+    /// The shrunk program as a case file, which expects the mock's answers.
+    pub case: String,
+}
+
+/// A case file, with the failure as its opening comment.
+impl fmt::Display for Difference {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "# DIFFERENCE: repeat it with --seed {} --programs 1", self.seed)?;
+        self.failure.to_string().lines().skip(1).try_for_each(|line| writeln!(f, "#{line}"))?;
+        f.write_str(&self.case)
+    }
+}

@@ -1,0 +1,112 @@
+//! The lines of a program while it is being made up, and the seeded choices behind them.
+
+use std::cell::{Cell, RefCell};
+use std::fmt::Display;
+
+/// One step with no expectation yet. Its names are a letter and a number.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Line {
+    pub(super) name: Option<String>,
+    pub(super) expr: String,
+}
+
+/// SplitMix64's step, written out so that a seed means the same with any version of any library.
+pub(super) fn mix(state: u64) -> u64 {
+    let state = state.wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let state = (state ^ (state >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let state = (state ^ (state >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    state ^ (state >> 31)
+}
+
+/// Its methods take `&self`, so that choices can be made in the arguments of a line.
+#[derive(Default)]
+pub(super) struct Script {
+    state: Cell<u64>,
+    lines: RefCell<Vec<Line>>,
+    /// Whether the line being written has an edge argument already.
+    bent: Cell<bool>,
+}
+
+impl Script {
+    pub(super) fn new(seed: u64) -> Self {
+        Self { state: (!seed).into(), ..Self::default() }
+    }
+
+    pub(super) fn into_lines(self) -> Vec<Line> {
+        self.lines.into_inner()
+    }
+
+    pub(super) fn below(&self, limit: usize) -> usize {
+        self.state.set(mix(self.state.get()));
+        (self.state.get() % limit.max(1) as u64) as usize
+    }
+
+    pub(super) fn one_in(&self, count: usize) -> bool {
+        self.below(count) == 0
+    }
+
+    pub(super) fn pick<T: Clone>(&self, items: &[T]) -> T {
+        items[self.below(items.len())].clone()
+    }
+
+    /// One of the items, if there are any.
+    pub(super) fn among<T>(&self, items: impl Iterator<Item = T>) -> Option<T> {
+        let mut items: Vec<_> = items.collect();
+        (!items.is_empty()).then(|| items.swap_remove(self.below(items.len())))
+    }
+
+    /// An offset and a length inside `size`, often all of it.
+    pub(super) fn span(&self, size: usize) -> (usize, usize) {
+        let length = if self.one_in(3) { size } else { 1 + self.below(size) };
+        (self.place(size, length), length)
+    }
+
+    /// An offset at which `length` fits inside `size`, often the first or the last.
+    pub(super) fn place(&self, size: usize, length: usize) -> usize {
+        let room = size.saturating_sub(length);
+        self.pick(&[0, room, self.below(room + 1), self.below(room + 1)])
+    }
+
+    pub(super) fn data(&self, size: impl Display) -> String {
+        format!("noise({}, {size})", self.below(1000))
+    }
+
+    /// Mostly `usual`, and now and then one of `edges`. A line gets one edge at most.
+    pub(super) fn or<T: Display + Clone>(&self, usual: impl Display, edges: &[T]) -> String {
+        if self.one_in(14) && !self.bent.replace(true) { self.pick(edges).to_string() } else { usual.to_string() }
+    }
+
+    pub(super) fn or_null(&self, usual: impl Display) -> String {
+        if self.one_in(4) { self.or(usual, &["null"]) } else { usual.to_string() }
+    }
+
+    /// Adds a step, and says whether all of its arguments are usual ones.
+    pub(super) fn step(&self, expr: String) -> bool {
+        self.lines.borrow_mut().push(Line { name: None, expr });
+        !self.bent.take()
+    }
+
+    /// Adds a step that names its value. Gives the name if all of its arguments are usual ones.
+    pub(super) fn bind(&self, letter: char, expr: String) -> Option<String> {
+        let mut lines = self.lines.borrow_mut();
+        let name = format!("{letter}{}", lines.len());
+        lines.push(Line { name: Some(name.clone()), expr });
+        (!self.bent.take()).then_some(name)
+    }
+}
+
+/// `pointer + offset` as a case writes it.
+pub(super) fn at(pointer: &str, offset: usize) -> String {
+    if offset == 0 { pointer.into() } else { format!("{pointer} + {offset}") }
+}
+
+/// Adds a step to a script, with the arguments of `format!`.
+macro_rules! step {
+    ($script:expr, $($text:tt)*) => { $script.step(format!($($text)*)) };
+}
+
+/// Adds a step that names its value.
+macro_rules! bind {
+    ($script:expr, $letter:literal, $($text:tt)*) => { $script.bind($letter, format!($($text)*)) };
+}
+pub(super) use {bind, step};
