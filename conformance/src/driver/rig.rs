@@ -139,7 +139,8 @@ impl Dialect {
             Ok(simulated) => simulated,
             Err(cause) => return cause,
         };
-        let mut target = DriverTarget::new(self, case, simulated.library(), topology.layout().page_size as usize);
+        let mut target =
+            DriverTarget::new(self, case.language, simulated.library(), topology.layout().page_size as usize);
         target.simulated = Some(&*simulated);
         if target.start(case.bare).is_ok() {
             interpreter::run(case, &mut target, OnMismatch::Stop, &mut |_| ());

@@ -57,7 +57,8 @@ impl<'a> Supervisor<'a> {
     /// `text` is the file of a case that is in no spec.
     pub(crate) fn run_from(&mut self, case: &Case, text: Option<&str>) -> CaseReport {
         let source = text.map(|text| (case.language.api.into(), text.into()));
-        let request = Request { id: case.id.clone(), file: case.position.file.clone(), hash: case.hash.clone(), source };
+        let request =
+            Request { id: case.id.clone(), file: case.position.file.clone(), hash: case.hash.clone(), source };
         self.worker.take_if(|worker| case.bare && worker.as_ref().is_ok_and(|worker| worker.used));
         let worker = self.worker.take().unwrap_or_else(|| Ok(Worker::start(self.launcher, self.timeout)?.0));
         let mut phase = Phase::Start;

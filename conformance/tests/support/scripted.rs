@@ -11,11 +11,18 @@ pub(crate) trait Script {
 pub(crate) struct Scripted {
     pub(crate) mock: MockAdapter,
     script: MockScript,
+    /// Changes the code of each refusal.
+    pub(crate) recode: fn(Code) -> Code,
+    /// Whether `usm_copy` leaves its last byte out.
+    pub(crate) loses_a_byte: bool,
+    /// Whether `queue_wait` holds nothing back.
+    pub(crate) skips_waits: bool,
 }
 
 impl Scripted {
     pub(crate) fn new(machine: &str, script: MockScript) -> Self {
-        Self { mock: MockAdapter::new(&Topology::open(machine).unwrap()), script }
+        let mock = MockAdapter::new(&Topology::open(machine).unwrap());
+        Self { mock, script, recode: |code| code, loses_a_byte: false, skips_waits: false }
     }
 }
 
@@ -24,9 +31,26 @@ macro_rules! forward {
         impl Adapter for Scripted {$(
             fn $call(&mut self, $($name: $type),*) -> Result<$gives> {
                 self.script.before(stringify!($call))?;
-                self.mock.$call($($name),*)
+                self.mock.$call($($name),*).map_err(|error| Error::new((self.recode)(error.code), error.layer, error.message))
+            })*
+
+            fn usm_copy(&mut self, queue: Queue, dst: Ptr, src: Ptr, size: usize) -> Result<()> {
+                self.script.before("usm_copy")?;
+                self.mock.usm_copy(queue, dst, src, size - usize::from(self.loses_a_byte && size > 1))
             }
-        )*}
+
+            fn queue_wait(&mut self, queue: Queue, events: &[Event]) -> Result<()> {
+                self.script.before("queue_wait")?;
+                if !self.skips_waits {
+                    return self.mock.queue_wait(queue, events);
+                }
+                // Another queue waits instead.
+                let info = self.mock.queue_info(queue)?;
+                let other = self.mock.queue_create(info.context.unwrap(), info.device.unwrap(), QueueFlags::empty())?;
+                let answer = self.mock.queue_wait(other, events);
+                self.mock.queue_release(other).and(answer)
+            }
+        }
     };
 }
 
@@ -49,7 +73,6 @@ forward! {
     queue_release(queue: Queue) -> ();
     queue_info(queue: Queue) -> QueueInfo;
     queue_finish(queue: Queue) -> ();
-    queue_wait(queue: Queue, events: &[Event]) -> ();
     event_record(queue: Queue) -> Event;
     event_wait(events: &[Event]) -> ();
     event_complete(event: Event) -> bool;
@@ -61,7 +84,6 @@ forward! {
     usm_shared_alloc(context: Context, device: Device, size: usize, align: usize) -> Ptr;
     usm_free(context: Context, ptr: Ptr) -> ();
     pointer_info(context: Context, ptr: Ptr) -> PointerInfo;
-    usm_copy(queue: Queue, dst: Ptr, src: Ptr, size: usize) -> ();
     usm_copy_2d(
         queue: Queue, dst: Ptr, dst_pitch: usize, src: Ptr, src_pitch: usize, width: usize, height: usize
     ) -> ();
