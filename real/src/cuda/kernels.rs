@@ -14,6 +14,7 @@ use crate::backend::Value;
 use crate::refusal::{refusal, require};
 
 /// The built-in kernels, ending with a zero byte.
+#[doc(hidden)]
 pub const PTX: &str = concat!(include_str!("kernels.ptx"), "\0");
 const BLOCK: usize = 256;
 const MAX_BLOCKS: usize = i32::MAX as usize;

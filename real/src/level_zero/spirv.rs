@@ -131,6 +131,7 @@ fn literal(text: &CStr) -> Vec<Word> {
 /// ```
 /// assert_eq!(drygpu_real::level_zero::spirv()[0], 0x0723_0203);
 /// ```
+#[doc(hidden)]
 pub fn module() -> Vec<Word> {
     let mut code = Assembler::default();
     for capability in [Capability::Addresses, Capability::Kernel, Capability::Int64] {
