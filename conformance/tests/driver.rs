@@ -9,7 +9,9 @@ mod folder;
 #[allow(dead_code)]
 mod scripted;
 
-use std::process::{Command, ExitCode};
+use std::io::{BufRead, BufReader};
+use std::os::unix::process::CommandExt;
+use std::process::{Command, ExitCode, Stdio};
 use std::{env, fs};
 
 use drygpu::cli::Devices;
@@ -109,6 +111,26 @@ fn a_case_that_expects_findings_is_skipped() {
     assert_eq!((status, report.cases[1].missing.as_deref()), (0, Some("findings")));
 }
 
+fn an_interrupt_keeps_the_results_before_a_hang() {
+    let cases = "version: 1
+cases:
+  - {id: context/first, steps: [context_create(devices())]}
+  - {id: queue/hangs, steps: ['queue_info(queue_create(context_create(devices()), device(0)))']}
+";
+    // A terminal signals the worker too, and a CI runner does not.
+    for (kill, status) in [("kill -INT -", 130), ("kill -TERM ", 143)] {
+        let (folder, mut command) = (folder::with_cases(cases), command());
+        command.args("check --adapter cuda --spec spec --report r.json --timeout 3600".split(' ')).current_dir(&folder);
+        let mut child = command.process_group(0).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut log = BufReader::new(child.stderr.take().unwrap()).lines();
+        assert!(log.any(|line| line.unwrap() == "called queue_info"));
+        Command::new("sh").args(["-c", &format!("{kill}{}", child.id())]).status().unwrap();
+        assert_eq!(child.wait().unwrap().code(), Some(status));
+        let report = Report::read(folder.path().join("r.json")).unwrap();
+        assert_eq!((report.incomplete, report.summary.passed, report.cases.len()), (true, 1, 1));
+    }
+}
+
 fn devices_lists_and_captures() {
     let folder = tempfile::TempDir::new().unwrap();
     let (status, out, _) = folder::run(command(), &folder, "devices --capture m.yaml");
@@ -133,6 +155,7 @@ fn main() -> ExitCode {
         undefined_use_is_held_back_even_after_a_failed_expectation,
         steps_that_the_mock_cannot_reach_are_held_back,
         a_case_that_expects_findings_is_skipped,
+        an_interrupt_keeps_the_results_before_a_hang,
         devices_lists_and_captures,
     ];
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()

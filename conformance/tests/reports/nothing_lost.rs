@@ -1,0 +1,101 @@
+//! Interrupts, full disks, closed pipes and paths that cannot be written.
+
+use std::fs::{self, File};
+use std::os::unix::fs::symlink;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+use std::{io, thread};
+
+use drygpu::{Report, Suite};
+
+use crate::{CHECK, Desk, command, folder};
+
+/// Each command that prints, with the status that it has if it can.
+const PRINTERS: [(&str, i32); 6] = [
+    ("check usm/ --spec spec", 0),
+    ("diff all.json all.json", 0),
+    ("diff all.json shard.json", 1),
+    ("matrix all.json --out m.md", 0),
+    ("merge shard.json --out m.json", 0),
+    ("--help", 0),
+];
+
+fn desk() -> Desk {
+    let desk = Desk::new();
+    desk.run("check usm/ --spec spec --shard 1/1 --report shard.json");
+    desk
+}
+
+fn run_into(desk: &Desk, stdout: impl Into<Stdio>, args: &str) -> (i32, String) {
+    let mut command = command();
+    command.stdout(stdout);
+    let (status, _, err) = folder::run(command, &desk.0, args);
+    (status, err)
+}
+
+fn full() -> File {
+    File::options().write(true).open("/dev/full").unwrap()
+}
+
+#[test]
+fn a_closed_pipe_is_quiet_and_a_full_output_is_an_error() {
+    let desk = desk();
+    for (args, status) in PRINTERS {
+        assert_eq!(run_into(&desk, io::pipe().unwrap().1, args), (status, String::new()), "{args}");
+        let (status, err) = run_into(&desk, full(), args);
+        assert!(status == 2 && err.contains("standard output: No space left"), "{args}: {err}");
+    }
+    assert_eq!(run_into(&desk, full(), &format!("{CHECK} --report kept.json")).0, 2);
+    assert_eq!(desk.read("kept.json"), desk.read("all.json"));
+}
+
+#[test]
+fn a_file_that_cannot_be_written_is_an_error() {
+    let desk = desk();
+    symlink("/dev/full", desk.0.path().join("full.md")).unwrap();
+    let (report, junit) = (format!("{CHECK} --junit kept.xml --report"), format!("{CHECK} --report kept.json --junit"));
+    for args in [&*report, &*junit, "matrix all.json --out", "merge shard.json --out"] {
+        // With nothing printed, no case has run.
+        for path in ["absent/r.md", "all.json/r.md", "spec", "absent/", &format!("{}.md", "r".repeat(300))] {
+            desk.refuses(&format!("{args} {path}"), path);
+        }
+        let (status, _, err) = desk.run(&format!("{args} full.md"));
+        assert!(status == 2 && err.contains("cannot write full.md: No space left"), "{args}: {err}");
+    }
+    assert!(desk.read("kept.xml").contains("usm/a") && desk.read("kept.json").contains("usm/a"));
+}
+
+#[test]
+fn a_write_that_fails_half_way_keeps_the_old_file() {
+    let desk = desk();
+    let before = fs::read_dir(&desk.0).unwrap().count();
+    desk.write("old.html", "old");
+    for args in [format!("{CHECK} --report"), format!("{CHECK} --junit"), "matrix all.json --out".into()] {
+        let mut shell = Command::new("sh");
+        shell.args(["-c", r#"trap '' XFSZ; ulimit -f 1; exec "$@""#, "sh"]).arg(command().get_program());
+        let (status, _, err) = folder::run(shell, &desk.0, &format!("{args} old.html"));
+        assert!(status == 2 && err.contains("File too large"), "{args}: {err}");
+        assert_eq!((desk.read("old.html"), fs::read_dir(&desk.0).unwrap().count()), ("old".into(), before + 1));
+    }
+}
+
+#[test]
+fn an_interrupted_run_writes_its_first_cases() {
+    let desk = Desk::new();
+    for (signal, status) in [("-INT", 130), ("-TERM", 143)] {
+        let mut command = command();
+        command.args(["check", "--report", "r.json", "--junit", "r.xml"]).current_dir(&desk.0);
+        let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        // The second thread starts with the first case.
+        while fs::read_dir(format!("/proc/{}/task", child.id())).unwrap().count() < 2 {
+            assert!(!fs::read_to_string(format!("/proc/{}/stat", child.id())).unwrap().contains(") Z"));
+            thread::sleep(Duration::from_millis(1));
+        }
+        Command::new("sh").args(["-c", &format!("kill {signal} {}", child.id())]).status().unwrap();
+        assert_eq!(child.wait_with_output().unwrap().status.code(), Some(status));
+        let report = Report::read(desk.0.path().join("r.json")).unwrap();
+        assert!(report.incomplete && desk.read("r.xml").contains("<error"));
+        assert!(report.cases.iter().zip(Suite::builtin().ids()).all(|(case, id)| case.id == id));
+        assert!(desk.run("diff all.json r.json").1.contains("partial: incomplete"));
+    }
+}
