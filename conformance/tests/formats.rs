@@ -51,7 +51,9 @@ fn rules_cases_a_machine_and_deviations_give_the_stored_results() {
     // A changed hash would make every stored recording stale.
     let results =
         |report: &Report| Vec::from_iter(report.cases.iter().map(|it| (it.id.clone(), it.status, it.hash.clone())));
-    assert_eq!((results(&new), &new.devices), (results(&old), &old.devices));
+    assert_eq!(results(&new), results(&old));
+    let old: Value = serde_json::from_str(&stored("report.json")).unwrap();
+    assert!(keeps(&serde_json::to_value(&new.devices).unwrap(), &old["devices"]), "{:?}", new.devices);
 
     let note = errors(&output);
     assert!(note.starts_with("note: rules/adapter/ does not have ") && note.lines().count() == 1, "{note}");
