@@ -85,6 +85,13 @@ fn the_cuda_adapter_agrees_with_the_mock() {
 }
 
 #[test]
+fn the_level_zero_adapter_agrees_with_the_mock() {
+    passes("--adapter level-zero --machine 2xintel");
+    // The first program of this seed maps a buffer that nothing has written.
+    passes("--adapter level-zero --machine 2xintel-old-driver --seed 6405211867798673480");
+}
+
+#[test]
 fn a_seed_decides_the_programs() {
     let summary = |seed| fuzz(&format!("--programs 5 --seed {seed}")).1.lines().last().unwrap().to_owned();
     assert_eq!(summary(1), summary(1));

@@ -90,8 +90,14 @@ impl Generator<'_> {
             12 | 13 => {
                 let usual = s.pick(&["map_read", "map_write", "map_read | map_write", "map_invalidate"]);
                 let flags = s.or(usual, &["0", "reserved", "map_read | map_invalidate"]);
-                let mapping = bind!(s, 'm', "buffer_map({}, {flags}, {}, {})", head(), start(), s.or(length, &edges))?;
-                if usual != "map_invalidate" {
+                let mut bytes = length.to_string();
+                if flags == "map_read | map_write" {
+                    // The mock lets unwritten bytes into a mapping for writing, so this one depends on a read of them.
+                    bytes =
+                        format!("len({})", bind!(s, 'd', "buffer_read({}, {name}, {offset}, {length})", queue.name)?);
+                }
+                let mapping = bind!(s, 'm', "buffer_map({}, {flags}, {}, {})", head(), start(), s.or(bytes, &edges))?;
+                if usual.contains("map_read") {
                     step!(s, "host_read({mapping}, {length})");
                 }
                 if usual != "map_read" {
