@@ -185,4 +185,5 @@ facts:
   reachable: {of: [context, pointer], gives: bool, means: The context's kernels can use the allocation.}
   first_overlap: {of: [pointer, size], gives: pointer, means: The start of the lowest allocation that overlaps the range.}
   reserved: {of: [pointer, size], gives: bool, means: The range has an address that the driver has set aside.}
+  ends_in_host_memory: {of: [pointer, size], gives: bool, means: The host can read the last byte of the range.}
   host_access: {of: [pointer, size], gives: access, means: What the host can do with all of the range.}

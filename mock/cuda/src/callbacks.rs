@@ -30,7 +30,7 @@ struct Callback {
 #[derive(Default)]
 pub(crate) struct Callbacks {
     queued: VecDeque<Callback>,
-    issued: u64,
+    pub issued: u64,
     has_worker: bool,
     /// The last gate that something is waiting for, or that is overdue.
     wanted: u64,

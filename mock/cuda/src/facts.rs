@@ -181,6 +181,9 @@ impl Facts for Cuda {
     fn reserved(&self, ptr: u64, size: u64) -> bool {
         self.machine.memory.is_reserved(ptr, size)
     }
+    fn ends_in_host_memory(&self, ptr: u64, size: u64) -> bool {
+        ptr.checked_add(size.saturating_sub(1)).is_some_and(|last| drygpu_mock::driver::host_allows(last, 1, false))
+    }
     fn host_access(&self, ptr: u64, size: u64) -> u64 {
         host_access(ptr, size)
     }

@@ -1,6 +1,8 @@
 //! Modules and launches. Only the built-in kernels run.
 
 use std::ffi::{c_char, c_void};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader};
 use std::sync::Arc;
 
 use drygpu_mock::driver::{In, Out};
@@ -81,8 +83,15 @@ fn load_data_with_options(
     add(cuda, out, kernels)
 }
 
+/// A file up to its first zero byte, which is all that [`inspect`] looks at.
+fn read_text(path: String) -> io::Result<Vec<u8>> {
+    let mut text = Vec::new();
+    BufReader::new(File::open(path)?).read_until(0, &mut text)?;
+    Ok(text)
+}
+
 fn load_file(cuda: &mut Session<'_>, out: Out<u64>, path: In<c_char>) -> Outcome {
-    let (form, kernels) = match path.text().map(std::fs::read) {
+    let (form, kernels) = match path.text().map(read_text) {
         Some(Ok(bytes)) => inspect(bytes.into_iter()),
         Some(Err(_)) => (image::MISSING, None),
         None => (image::NONE, None),

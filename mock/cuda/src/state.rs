@@ -29,6 +29,8 @@ pub struct Cuda {
     /// Whether this process is a fork of one that had initialised the driver.
     pub(crate) orphaned: bool,
     pub(crate) threads: Threads,
+    /// The stream that the call in progress names, or null.
+    pub(crate) named_stream: Cell<u64>,
     pub(crate) callbacks: Callbacks,
     pub(crate) contexts: Handles<Context>,
     pub(crate) streams: Handles<Stream>,
@@ -55,6 +57,7 @@ impl Driver for Cuda {
             devices: Vec::new(),
             orphaned: false,
             threads: Threads::default(),
+            named_stream: Cell::new(0),
             callbacks: Callbacks::default(),
             contexts: Handles::new("context", 1),
             streams: Handles::new("stream", 2),
@@ -76,6 +79,7 @@ impl Driver for Cuda {
     #[inline]
     fn enter(&mut self, thread: u64) {
         self.threads.switch_to(thread);
+        self.named_stream.set(0);
     }
 
     #[inline]

@@ -47,6 +47,7 @@ pub(crate) struct Queues {
 /// The handle that a stream argument stands for: null is the default stream of the entry point's name.
 #[inline]
 pub(crate) fn named(cuda: &Session<'_>, stream: u64) -> u64 {
+    cuda.named_stream.set(stream);
     if stream == 0 && cuda.variant { PER_THREAD } else { stream }
 }
 
@@ -157,6 +158,18 @@ impl Cuda {
 pub(crate) fn finish(cuda: &mut Session<'_>, stream: Stream) -> Outcome {
     let tail = cuda.machine.tail(stream.queue);
     cuda.implied(stream)?.into_iter().chain([tail]).try_for_each(|point| crate::callbacks::wait(cuda, point))
+}
+
+/// After [`finish`], takes in what other threads queued while it slept, so that a blocking copy
+/// has a place in the stream's order. What a host function holds back comes after the copy.
+#[inline]
+pub(crate) fn catch_up(cuda: &mut Cuda, stream: Stream) -> Outcome {
+    if cuda.callbacks.issued > 0 {
+        for queue in cuda.implied(stream)?.into_iter().map(|point| point.queue).chain([stream.queue]) {
+            cuda.machine.wait_for_unblocked(queue)?;
+        }
+    }
+    Ok(())
 }
 
 /// Blocks until every stream of a context is idle.

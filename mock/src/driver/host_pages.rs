@@ -31,7 +31,9 @@ pub fn host_allows(address: u64, size: u64, write: bool) -> bool {
     let start = address - address % page_size() as u64;
     let (advice, rights) = if write { (libc::MADV_POPULATE_WRITE, "rw") } else { (libc::MADV_POPULATE_READ, "r") };
     if *CAN_POPULATE {
-        populate(start, end, advice)
+        // The last page goes first, so that an absurd size does not fault in all that follows the start.
+        let last = end.saturating_sub(1) - end.saturating_sub(1) % page_size() as u64;
+        (last <= start || populate(last, end, advice)) && populate(start, end, advice)
     } else {
         is_listed(&std::fs::read_to_string("/proc/self/maps").unwrap_or_default(), start, end, rights)
     }

@@ -209,7 +209,9 @@ impl<D: Driver> Drop for Binding<D> {
 }
 
 extern "C" fn before_fork<D: Driver>() {
-    let guard = Simulator::<D>::installed().map(|simulator| simulator.0.lock());
+    // Another thread may be making the simulator, and in the child it would never finish.
+    let route = D::route();
+    let guard = route.make.get().map(|make| route.installed.get_or_init(make).0.lock());
     let _ = FORKING.try_with(|held| held.borrow_mut().push(Box::new(guard)));
 }
 

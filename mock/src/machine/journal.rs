@@ -18,6 +18,8 @@ pub struct Journal {
     pub call: Origin,
     /// The rule that decided it, as indices of a call and of one of its rules.
     pub rule: Option<(usize, usize)>,
+    /// How many calls have begun. One that has waited for other threads is not the latest.
+    begun: u64,
     findings: Vec<Finding>,
     counts: BTreeMap<FindingKind, u64>,
     allowed: Vec<FindingKind>,
@@ -36,7 +38,8 @@ impl Journal {
     /// Starts the next call.
     #[inline]
     pub fn begin(&mut self, name: &'static str) {
-        self.call = Origin { number: self.call.number + 1, name };
+        self.begun += 1;
+        self.call = Origin { number: self.begun, name };
         self.rule = None;
     }
 

@@ -103,6 +103,11 @@ impl Machine {
         Ok(())
     }
 
+    /// Waits for those commands of a queue that no gate holds back.
+    pub fn wait_for_unblocked(&mut self, queue: QueueId) -> Result<(), Failure> {
+        self.wait(Point { queue, count: self.queues.get(queue).map_or(0, |queue| queue.placed) })
+    }
+
     /// Runs what `point` needs, without the host learning of it.
     pub fn reach(&mut self, point: Point) -> Result<(), Failure> {
         if !self.queues.is_placed(point) {

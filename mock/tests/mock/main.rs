@@ -11,5 +11,6 @@ mod random;
 mod reported_bugs;
 mod rig;
 mod schedules;
+mod shared_pages;
 mod traces;
 mod weakened_rules;

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::sync::MutexGuard;
 
 use drygpu_spec::{Context, Device, HostPages, MemoryKind, PointerInfo, Ptr, RegisterFlags, Result};
 
@@ -15,7 +16,7 @@ const MAX_ALIGN: usize = 64 << 10;
 
 pub(super) enum Backing<B: Backend> {
     Allocated(Block<B>, Residence),
-    Registered { block: Block<B>, read_only: bool, host_writable: bool },
+    Registered { block: Block<B>, read_only: bool, pages: HostPages },
     Mapped(Mapping<B>),
 }
 
@@ -42,6 +43,11 @@ impl<B: Backend> Allocation<B> {
     /// How far into it an address of it lies.
     pub(super) fn offset(&self, ptr: Ptr) -> usize {
         ptr.raw() as usize - self.block().address
+    }
+
+    /// To hold while the host touches its bytes: other threads may have the pages of a registration.
+    pub(super) fn lock(&self) -> Option<MutexGuard<'static, ()>> {
+        if let Backing::Registered { pages, .. } = &self.backing { pages.lock() } else { None }
     }
 
     pub(super) fn is_mapping(&self) -> bool {
@@ -202,11 +208,7 @@ impl<B: Backend> Runtime<B> {
         require!(pages.is_writable() || read_only, InvalidValue, "the pages at {ptr:?} need the read-only flag");
         let memory = self.engine.backend.register(&native.context, pages, read_only)?;
         let block = Block { memory, address, size, device: None };
-        self.allocations.insert(
-            Backing::Registered { block, read_only, host_writable: pages.is_writable() },
-            size,
-            native.id,
-        );
+        self.allocations.insert(Backing::Registered { block, read_only, pages: pages.clone() }, size, native.id);
         Ok(())
     }
 

@@ -216,19 +216,21 @@ impl<B: Backend> Runtime<B> {
     }
 
     pub(crate) fn host_write(&mut self, dst: Ptr, data: &[u8]) -> Result<()> {
-        let writable = match &self.allocations.host_range(dst, data.len())?.backing {
+        let allocation = self.allocations.host_range(dst, data.len())?;
+        let writable = match &allocation.backing {
             Backing::Allocated(..) => true,
-            Backing::Registered { host_writable, .. } => *host_writable,
+            Backing::Registered { pages, .. } => pages.is_writable(),
             Backing::Mapped(mapping) => mapping.writes,
         };
         require!(writable, InvalidOperation, "{dst:?} is read-only for the host");
+        let _lock = allocation.lock();
         // SAFETY: the range is live, writable host memory, which no Rust reference covers.
         unsafe { std::ptr::copy_nonoverlapping(data.as_ptr(), dst.raw() as *mut u8, data.len()) };
         Ok(())
     }
 
     pub(crate) fn host_read(&mut self, src: Ptr, data: &mut [u8]) -> Result<()> {
-        self.allocations.host_range(src, data.len())?;
+        let _lock = self.allocations.host_range(src, data.len())?.lock();
         // SAFETY: the range is live host memory, which no Rust reference covers. If a device is
         // writing it, the bytes are a mix of old and new, and any byte is a valid `u8`.
         unsafe { std::ptr::copy_nonoverlapping(src.raw() as *const u8, data.as_mut_ptr(), data.len()) };

@@ -8,6 +8,12 @@ setups:
     - cuLaunchKernel(f, 1, 1, 1, 16, 1, 1, 0, null, [cell(p), cell(1), cell(16)], null)
     - cuCtxSynchronize()
 cases:
+  - id: cuda/misuse/copy-beyond-host-memory
+    steps:
+      - a, b = [pages(64), pages(64)]
+      - cuMemcpy(a, b, 64)
+      - cuMemcpy(a, b, 0x4_0000_0000_0000) -> undefined
+      - expect_finding("out-of-bounds")
   - id: cuda/misuse/destroyed-handle
     steps:
       - s, e = [cuStreamCreate(0), cuEventCreate(0)]

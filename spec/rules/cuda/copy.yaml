@@ -37,6 +37,15 @@ checks:
         finding: out-of-bounds
         says: needs {size} bytes from {ptr} on, and there are {room(ptr)}
         basis: measured
+      # Asking costs a system call, so only a large copy does.
+      - id: cuda/copy/beyond-host-memory
+        when: size >= 0x100_0000 and not ends_in_host_memory(ptr, size)
+        then: undefined
+        answer: invalid_value
+        finding: out-of-bounds
+        says: needs {size} bytes of ordinary memory, and the last of them is not mapped
+        basis: assumed
+        source: The driver reads and writes such memory as the program itself would.
 
   - check: source
     params: {ptr: pointer, size: size, on_device: bool}

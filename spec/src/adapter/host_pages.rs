@@ -3,7 +3,7 @@
 
 use std::io;
 use std::ptr;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::Ptr;
 
@@ -52,7 +52,7 @@ pub struct HostPages {
     address: usize,
     size: usize,
     writable: bool,
-    _mapping: Option<Arc<Mapping>>,
+    mapping: Option<Arc<Mapping>>,
 }
 
 impl HostPages {
@@ -93,7 +93,7 @@ impl HostPages {
         }
         let mapping = Mapping { address: start as usize, size: padded };
         let address = mapping.address.next_multiple_of(align);
-        Ok(Self { address, size, writable: true, _mapping: Some(Arc::new(mapping)) })
+        Ok(Self { address, size, writable: true, mapping: Some(Arc::new(mapping)) })
     }
 
     /// Describes memory that something else owns.
@@ -104,7 +104,7 @@ impl HostPages {
     /// it must be mapped, writable if `writable` says so, and not behind a Rust reference that is
     /// in use. A range that is null, empty or wraps around is never registered.
     pub unsafe fn from_raw(address: *mut u8, size: usize, writable: bool) -> Self {
-        Self { address: address as usize, size, writable, _mapping: None }
+        Self { address: address as usize, size, writable, mapping: None }
     }
 
     /// The `size` bytes from `offset` on, if they lie inside this range.
@@ -131,6 +131,17 @@ impl HostPages {
         self.writable
     }
 
+    /// Keeps other threads from touching the bytes, for an adapter that is about to. Memory from
+    /// [`from_raw`](Self::from_raw) has no lock, as its owner vouches for it.
+    ///
+    /// All pages share one lock, so that a copy between two ranges needs only one of them.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn lock(&self) -> Option<MutexGuard<'static, ()>> {
+        static BYTES: Mutex<()> = Mutex::new(());
+        self.mapping.as_ref().map(|_| BYTES.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
     /// Copies `size` bytes out.
     ///
     /// # Panics
@@ -138,8 +149,8 @@ impl HostPages {
     /// If they do not lie inside this range.
     pub fn read(&self, offset: usize, size: usize) -> Vec<u8> {
         assert!(self.holds(offset, size), "{size} bytes at offset {offset} exceed {}", self.size);
-        let start = self.address + offset;
-        // SAFETY: the bytes are mapped. Reads are volatile because a device may be writing.
+        let (start, _lock) = (self.address + offset, self.lock());
+        // SAFETY: the bytes are mapped, and locked against other threads. Reads are volatile because a device may be writing.
         (start..start + size).map(|at| unsafe { ptr::read_volatile(at as *const u8) }).collect()
     }
 
@@ -151,8 +162,9 @@ impl HostPages {
     pub fn write(&self, offset: usize, bytes: &[u8]) {
         assert!(self.writable, "the pages are read-only");
         assert!(self.holds(offset, bytes.len()), "{} bytes at offset {offset} exceed {}", bytes.len(), self.size);
+        let _lock = self.lock();
         for (at, &byte) in (self.address + offset..).zip(bytes) {
-            // SAFETY: the byte is mapped and writable, and no reference to it exists.
+            // SAFETY: the byte is mapped, writable and locked, and no reference to it exists.
             unsafe { ptr::write_volatile(at as *mut u8, byte) };
         }
     }

@@ -121,12 +121,12 @@ impl Cuda {
         self.sticky_error(context) != 0
     }
 
-    /// Makes the current context repeat `code` from now on, if it is such an error.
+    /// Makes the call's context repeat `code` from now on, if it is such an error. A stream brings its own.
     pub(crate) fn stick(&mut self, code: i64) {
         let sticks =
             [errors::ILLEGAL_ADDRESS, errors::MISALIGNED_ADDRESS, errors::LAUNCH_FAILED, errors::ECC_UNCORRECTABLE];
-        let current = self.threads.current();
-        if let (true, Ok(context)) = (sticks.contains(&code), self.contexts.need_mut(current)) {
+        let context = self.streams.get(self.named_stream.get()).map_or(self.threads.current(), |stream| stream.context);
+        if let (true, Ok(context)) = (sticks.contains(&code), self.contexts.need_mut(context)) {
             context.sticky = code;
         }
     }

@@ -17,7 +17,7 @@ fn fill(
     stream: Option<u64>,
 ) -> Outcome {
     let area = Area::rows(0, pitch, width.saturating_mul(pattern.len() as u64), height);
-    let (dst, handle) = (cuda.machine.memory.region(address, area)?, stream.unwrap_or(named(cuda, 0)));
+    let (dst, handle) = (cuda.machine.memory.region(address, area)?, stream.unwrap_or_else(|| named(cuda, 0)));
     let blocks = stream.is_none() && cuda.machine.memory[dst.block].kind != Kind::Device;
     let stream = cuda.stream(handle)?;
     let done = cuda.enqueue(stream, None, Work::Fill { dst, pattern: pattern.into() })?;

@@ -17,7 +17,7 @@ use drygpu_mock::judge::{Face, Outcome};
 use drygpu_mock::machine::{Area, Failure, Kind, Region, Work};
 
 use crate::spec::calls;
-use crate::streams::finish;
+use crate::streams::{catch_up, finish};
 use crate::{Cuda, Session};
 
 pub(crate) fn all_entries() -> Vec<Entry> {
@@ -84,6 +84,7 @@ fn copy(cuda: &mut Session<'_>, dst: End, src: End, stream: u64, is_async: bool)
     let others = cuda.neighbours(stream, owners)?;
     if blocks && !cuda.machine.is_idle() {
         others.iter().chain([&stream]).try_for_each(|&stream| finish(cuda, stream))?;
+        others.iter().chain([&stream]).try_for_each(|&stream| catch_up(cuda, stream))?;
         places = (cuda.place(dst)?, cuda.place(src)?);
     }
     let (cuda, queue) = (&mut **cuda, stream.queue);

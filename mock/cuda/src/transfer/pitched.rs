@@ -109,7 +109,7 @@ macro_rules! pitched {
             let [width, height, depth] = shape.extent;
             cuda.admit(calls::$call(it.given(), width, height, depth $(, $stream)?))?;
             let given: Option<u64> = None$(.or(Some($stream)))?;
-            copy(cuda, shape, given.unwrap_or(named(cuda, 0)), given.is_some())
+            copy(cuda, shape, given.unwrap_or_else(|| named(cuda, 0)), given.is_some())
         }
     };
 }

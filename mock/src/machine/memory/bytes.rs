@@ -4,6 +4,7 @@
 
 use std::hash::Hasher;
 use std::ops::Range;
+use std::sync::MutexGuard;
 use std::{mem, ptr, slice};
 
 use rustc_hash::FxHasher;
@@ -21,6 +22,12 @@ fn length(range: &Range<u64>) -> usize {
 }
 
 impl Block {
+    /// To hold while touching the bytes: safe code may share the pages of a registration among threads.
+    #[inline]
+    fn lock(&self) -> Option<MutexGuard<'static, ()>> {
+        if let Backing::Host(Some(pages)) = &self.backing { pages.lock() } else { None }
+    }
+
     fn read(&self, offset: u64, out: &mut [u8]) -> Unwritten {
         if let Backing::Store(store) = &self.backing {
             return store.read(offset, out);
@@ -46,7 +53,7 @@ impl Block {
     }
 
     fn digest(&self, area: Area) -> u64 {
-        let mut hasher = FxHasher::default();
+        let (mut hasher, _lock) = (FxHasher::default(), self.lock());
         for run in area.runs() {
             // SAFETY: only a block with host backing is watched, so this is as in `read`.
             hasher.write(unsafe { slice::from_raw_parts((self.base + run.start) as *const u8, length(&run)) });
@@ -71,6 +78,7 @@ impl Block {
 impl Memory {
     /// Copies a region's bytes to `out`, which has exactly as many.
     pub(in crate::machine) fn gather(&self, from: Region, mut out: &mut [u8]) -> Unwritten {
+        let _lock = self[from.block].lock();
         from.area.runs().fold(None, |unwritten, run| {
             let part = out.split_off_mut(..length(&run)).expect("the sizes were compared");
             let found = self[from.block].read(run.start, part);
@@ -81,6 +89,7 @@ impl Memory {
     /// Copies `data` to a region that has exactly as many bytes.
     pub(in crate::machine) fn scatter(&mut self, to: Region, mut data: &[u8]) {
         let block = &mut self[to.block];
+        let _lock = block.lock();
         block.unwatch(to.area);
         for run in to.area.runs() {
             let part = data.split_off(..length(&run)).expect("the sizes were compared");
@@ -91,6 +100,7 @@ impl Memory {
     /// Repeats `pattern`, running on from row to row.
     pub(in crate::machine) fn fill(&mut self, to: Region, pattern: &[u8]) {
         let (block, mut phase) = (&mut self[to.block], 0);
+        let _lock = block.lock();
         block.unwatch(to.area);
         for run in to.area.runs() {
             let size = run.end - run.start;
@@ -104,6 +114,7 @@ impl Memory {
 
     /// Copies between regions of one extent, and gives the first unwritten bytes that reach the host.
     pub(in crate::machine) fn copy(&mut self, to: Region, from: Region) -> Unwritten {
+        let _lock = self[to.block].lock().or_else(|| self[from.block].lock());
         self[to.block].unwatch(to.area);
         let mut copy = |(into, run): (Range<u64>, Range<u64>)| self.copy_run(to, into, from, run);
         if to.area.is_dense() && from.area.is_dense() {

@@ -1,0 +1,8 @@
+//! Calls the simulated CUDA driver through its C entry points, as careless and busy programs do.
+
+#[macro_use]
+mod rig;
+mod arguments;
+mod bad_arguments;
+mod forks;
+mod threads;

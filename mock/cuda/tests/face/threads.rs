@@ -1,0 +1,130 @@
+//! Correct programs with several threads and host functions get right answers and no finding.
+
+use std::sync::mpsc;
+use std::thread;
+
+use drygpu_abi::cuda::*;
+
+use crate::rig::{enter, findings, host_function, simulator};
+
+const LEGACY: CUstream = CUstream(std::ptr::null_mut());
+
+/// Holds `stream` up. Gives a way to learn that the host function runs, and one to let it return.
+fn hold_up(stream: CUstream) -> (mpsc::Receiver<()>, mpsc::Sender<()>) {
+    let ((begun, begins), (end, ends)) = (mpsc::channel(), mpsc::channel());
+    host_function(stream, move || {
+        let _ = begun.send(());
+        let _ = ends.recv();
+    });
+    (begins, end)
+}
+
+/// Runs `wait`, which blocks behind a host function in `stream`, while another thread runs `meanwhile`.
+fn during_a_wait(
+    simulator: &drygpu_mock_cuda::Simulator,
+    stream: CUstream,
+    wait: impl FnOnce() + Send,
+    call: &str,
+    meanwhile: impl FnOnce(),
+) {
+    let (begins, end) = hold_up(stream);
+    thread::scope(|scope| {
+        scope.spawn(|| {
+            let _binding = enter(simulator);
+            wait();
+        });
+        begins.recv().unwrap();
+        while !simulator.trace().contains(call) {
+            thread::yield_now();
+        }
+        meanwhile();
+        drop(end);
+    });
+}
+
+fn traced() -> drygpu_mock_cuda::Simulator {
+    let simulator = simulator();
+    drygpu_mock::judge::Face::machine_mut(&mut *simulator.session()).journal.start_trace();
+    simulator
+}
+
+#[test]
+fn time_does_not_go_back_after_a_wait() {
+    let simulator = traced();
+    let _binding = enter(&simulator);
+    let [held, free]: [CUstream; 2] = [(); 2].map(|()| get!(stream.cuStreamCreate(CU_STREAM_NON_BLOCKING)));
+    let [start, end]: [CUevent; 2] = [(); 2].map(|()| get!(stream.cuEventCreate(0)));
+    let wait = || ok!(stream.cuStreamSynchronize(held));
+    during_a_wait(&simulator, held, wait, "cuStreamSynchronize", || {
+        (0..10).for_each(|_| ok!(stream.cuEventRecord(start, free)));
+    });
+    ok!(stream.cuEventRecord(end, free));
+    let milliseconds: f32 = get!(stream.cuEventElapsedTime(start, end));
+    assert!(milliseconds > 0.0, "{milliseconds}");
+}
+
+#[test]
+fn a_blocking_copy_is_in_order_with_what_is_queued_while_it_waits() {
+    let simulator = traced();
+    let _binding = enter(&simulator);
+    let (memory, mut seen): (u64, _) = (get!(memory.cuMemAlloc_v2(8)), [0_u8; 8]);
+    let blocking: CUstream = get!(stream.cuStreamCreate(0));
+    ok!(copy.cuMemsetD8_v2(memory, 1, 8));
+    let copy = || ok!(copy.cuMemcpyDtoH_v2(seen.as_mut_ptr().cast(), memory, 8));
+    during_a_wait(&simulator, LEGACY, copy, "cuMemcpyDtoH", || {
+        ok!(copy.cuMemsetD8_v2(memory, 2, 8));
+        ok!(copy.cuMemsetD8Async(memory, 3, 8, blocking));
+    });
+    assert_eq!((findings(&simulator), seen), (String::new(), [seen[0]; 8]));
+}
+
+#[test]
+fn a_context_may_end_while_another_thread_waits_for_it() {
+    let simulator = traced();
+    let _binding = enter(&simulator);
+    let context: CUcontext = get!(context.cuCtxCreate_v2(0, 0));
+    let stream: CUstream = get!(stream.cuStreamCreate(0));
+    let destroy = || ok!(context.cuCtxDestroy_v2(context));
+    during_a_wait(&simulator, stream, destroy, "cuCtxDestroy", || ok!(stream.cuStreamDestroy_v2(stream)));
+    assert_eq!(findings(&simulator), "");
+}
+
+#[test]
+fn host_functions_refill_pinned_memory_in_many_threads() {
+    let simulator = simulator();
+    let work = || {
+        let _binding = enter(&simulator);
+        let (stream, event) = (get!(stream.cuStreamCreate(0)), get!(stream.cuEventCreate(0)));
+        let pinned: *mut std::ffi::c_void = get!(memory.cuMemAllocHost_v2(1));
+        let (address, memory): (_, u64) = (pinned as usize, get!(pool.cuMemAllocAsync(32, stream)));
+        for round in 0..32 {
+            // SAFETY: the byte is allocated, and the stream's order keeps its users apart.
+            host_function(stream, move || unsafe { (address as *mut u8).write(round) });
+            ok!(copy.cuMemcpyHtoDAsync_v2(memory + u64::from(round), pinned, 1, stream));
+        }
+        ok!(stream.cuEventRecord(event, stream));
+        ok!(stream.cuStreamDestroy_v2(stream));
+        let mut seen = [0_u8; 32];
+        ok!(copy.cuMemcpyDtoH_v2(seen.as_mut_ptr().cast(), memory, 32));
+        ok!(stream.cuEventQuery(event));
+        ok!(pool.cuMemFreeAsync(memory, LEGACY));
+        ok!(memory.cuMemFreeHost(pinned));
+        ok!(stream.cuEventDestroy_v2(event));
+        assert!(seen.into_iter().eq(0..32));
+    };
+    thread::scope(|scope| (0..8).for_each(|_| _ = scope.spawn(work)));
+    assert_eq!(simulator.finish().len(), 0);
+}
+
+#[test]
+fn a_race_is_found_behind_more_commands_than_a_queue_holds() {
+    let simulator = simulator();
+    let _binding = enter(&simulator);
+    let (stream, memory): (_, u64) =
+        (get!(stream.cuStreamCreate(CU_STREAM_NON_BLOCKING)), get!(memory.cuMemAlloc_v2(2)));
+    ok!(copy.cuMemsetD8Async(memory, 1, 1, stream));
+    (0..1100).for_each(|_| ok!(copy.cuMemsetD8Async(memory + 1, 2, 1, stream)));
+    assert_eq!(findings(&simulator), "");
+    ok!(copy.cuMemsetD8_v2(memory, 3, 1));
+    assert!(findings(&simulator).starts_with("error[race]"));
+}
