@@ -60,6 +60,9 @@ fn another_answer_or_another_step_fails() {
 fn an_unexpected_pass_fails() {
     let (status, out, _) = check("adapter: mock", &format!("{WRONG}, {{id: context/right, got: a crash}}"));
     assert!(status == 1 && out.contains("FAILED context/right") && out.contains("got: no failure"), "{out}");
+    let (status, out, _) =
+        check("adapter: mock", &format!("{WRONG}, {{id: context/right, got: [a hang, no failure]}}"));
+    assert_eq!(status, 0, "{out}");
 }
 
 #[test]

@@ -18,6 +18,9 @@ use range::Range;
 /// Each file of `fixtures/deviations/`, by name.
 const BUILTIN: &[(&str, &str)] = &include!(concat!(env!("OUT_DIR"), "/deviations.rs"));
 
+/// The answer that lets a listed case pass, for a failure that depends on the computer.
+const NO_FAILURE: &str = "no failure";
+
 /// One way in which some cases fail.
 #[derive(Clone)]
 struct Deviation {
@@ -76,8 +79,9 @@ impl Deviations {
                 }
                 None => failure.expected += &format!("\nor {}", first.describe()),
             },
+            None if listed.iter().any(|deviation| deviation.got.iter().any(|answer| answer == NO_FAILURE)) => {}
             None => {
-                let got = "no failure; if the cause is gone, remove the deviation or narrow its `driver`";
+                let got = format!("{NO_FAILURE}; if the cause is gone, remove the deviation or narrow its `driver`");
                 let failure = Failure::new(case, crate::failure::Phase::CleanUp, first.describe(), got);
                 (result.status, result.missing) = (Status::Failed, None);
                 result.failure = Some(Failure { machine: machine.clone(), ..failure });
