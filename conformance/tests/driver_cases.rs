@@ -106,3 +106,11 @@ fn workers_keep_cases_apart_and_hold_undefined_use_back() {
     assert!(trace.contains("cuCtxSetCacheConfig") && !trace.contains("cuEventQuery"), "{trace}");
     assert_eq!(report.ran_on, RanOn::Simulated);
 }
+
+#[test]
+fn a_simulated_library_is_recognised_when_only_the_search_path_leads_to_it() {
+    let mut command = Command::new(DRYGPU);
+    command.args(["exec", "--", "env", "-u", "LD_PRELOAD", DRYGPU]);
+    let report = check(command, &spec(&[&["cuInit(0)"]]), "--adapter cuda");
+    assert_eq!((report.summary.passed, report.ran_on), (1, RanOn::Simulated));
+}

@@ -6,7 +6,7 @@ mod behaviours;
 
 use behaviours::{SIZE, two_queues};
 use drygpu::level_zero::{Driver, LevelZeroAdapter};
-use drygpu::{Adapter, Code, ContextFlags, ImageFormat, ImageShape, MemoryFlags, Result, Topology};
+use drygpu::{Adapter, Code, ContextFlags, ImageFormat, ImageShape, Layer, MemoryFlags, Result, Topology};
 use drygpu_mock::driver::Settings;
 use drygpu_mock_level_zero::Simulator;
 use insta::assert_snapshot;
@@ -122,4 +122,23 @@ fn each_driver_call_can_fail() {
             assert_eq!(simulator.finish(), [], "{call} {nth}");
         }
     }
+}
+
+#[test]
+fn a_lost_device_is_reported_and_the_other_goes_on() -> Result<()> {
+    let faults = vec!["lose:1:zeCommandListAppendMemoryFill:1".parse().unwrap()];
+    let simulator = Simulator::new(Settings { faults, ..settings("2xintel") }).unwrap();
+    let _binding = simulator.bind();
+    let mut gpu = open()?;
+    let ((context, a, b), mut bytes) = (two_queues(&mut gpu)?, [0; SIZE]);
+    let memory = gpu.usm_host_alloc(context, SIZE, 0)?;
+    assert_eq!(gpu.usm_fill(b, memory, &[1], SIZE).unwrap_err().code, Code::DeviceLost);
+    let again = gpu.queue_finish(b).unwrap_err();
+    assert_eq!((again.code, again.layer), (Code::DeviceLost, Layer::Adapter));
+    gpu.usm_fill(a, memory, &[7], SIZE)?;
+    gpu.usm_read(a, memory, &mut bytes)?;
+    assert_eq!(bytes, [7; SIZE]);
+    drop(gpu);
+    assert_eq!(simulator.finish(), []);
+    Ok(())
 }

@@ -26,7 +26,7 @@ pub type Opener = fn(Devices) -> Result<(Box<dyn Adapter>, RanOn)>;
 /// Opens the CUDA adapter over the installed driver.
 pub fn open_hardware(devices: Devices) -> Result<(Box<dyn Adapter>, RanOn)> {
     let driver = Driver::load()?;
-    let ran_on = if driver.is_simulated() || crate::exec::is_inside() { RanOn::Simulated } else { RanOn::Hardware };
+    let ran_on = if driver.is_simulated() { RanOn::Simulated } else { RanOn::Hardware };
     Ok((Box::new(cuda_adapter(driver, devices)?), ran_on))
 }
 

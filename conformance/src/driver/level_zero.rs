@@ -33,7 +33,7 @@ pub(crate) static DIALECT: Dialect = Dialect {
     start,
     settle,
     shorthand,
-    lasts: |call| call == "zeContextDestroy",
+    lasts: |_| false,
     takes_memory: |call| call == "zeContextDestroy",
     lifetimes: &[
         Lifetime { host_size: Some(2), ..memory(&["zeMemAllocHost"]) },

@@ -17,11 +17,6 @@ const PREFIX: &str = "drygpu-exec-";
 /// A socket's path has at most 107 bytes, and this leaves room for the folder's name and the socket's.
 const LONGEST_PARENT: usize = 80;
 
-/// Whether this process runs under `exec`, so that its driver is a simulated one.
-pub(crate) fn is_inside() -> bool {
-    std::env::var_os("LD_PRELOAD").is_some_and(|libraries| libraries.to_string_lossy().contains(PREFIX))
-}
-
 /// It is removed when dropped.
 pub(super) struct Folder(TempDir);
 

@@ -26,7 +26,6 @@ use drygpu_mock::topology::Vendor;
 use drygpu_spec::Diagnostic;
 
 use folder::Folder;
-pub(crate) use folder::is_inside;
 use listener::Listener;
 use process::Signals;
 pub(crate) use process::pass_on;

@@ -7,11 +7,16 @@ cases:
       - zeDriverGet(0, drivers=null) -> uninitialized
       - zeInit(0)
       - assert zeDriverGet(0, drivers=null)[0] >= 1
-  - id: level-zero/init/flags
+  - id: level-zero/init/unknown-flags
+    about: The loader repeats its first answer to every later call, so the next case is the control.
     bare: true
     steps:
       - zeInit(4) -> invalid_enumeration
+  - id: level-zero/init/gpus-only
+    bare: true
+    steps:
       - zeInit(ZE_INIT_FLAG_GPU_ONLY)
+      - assert zeDriverGet(8)[0] >= 1
   - id: level-zero/init/twice
     bare: true
     steps:
