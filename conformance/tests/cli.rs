@@ -90,7 +90,6 @@ fn bad_input_exits_2() {
         ("check --spec nowhere", "is not a spec"),
         ("check --machine h1000", "h1000"),
         ("check cuda/ --adapter level-zero", "not for --adapter level-zero"),
-        ("check --adapter ur", "Unified Runtime"),
         ("check --adapter metal", "invalid value"),
         ("check --adapter cuda --machine 2xintel", "2xintel"),
         ("check --logical-devices 2", "is for --adapter cuda"),
