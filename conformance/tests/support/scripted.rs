@@ -24,6 +24,27 @@ impl Scripted {
         let mock = MockAdapter::new(&Topology::open(machine).unwrap());
         Self { mock, script, recode: |code| code, loses_a_byte: false, skips_waits: false }
     }
+
+    fn copy(&mut self, queue: Queue, dst: Ptr, src: Ptr, size: usize) -> Result<()> {
+        self.mock.usm_copy(queue, dst, src, size - usize::from(self.loses_a_byte && size > 1))
+    }
+
+    fn wait(&mut self, queue: Queue, events: &[Event]) -> Result<()> {
+        if !self.skips_waits {
+            return self.mock.queue_wait(queue, events);
+        }
+        // Another queue waits instead.
+        let info = self.mock.queue_info(queue)?;
+        let other = self.mock.queue_create(info.context.unwrap(), info.device.unwrap(), QueueFlags::empty())?;
+        let answer = self.mock.queue_wait(other, events);
+        self.mock.queue_release(other).and(answer)
+    }
+}
+
+macro_rules! answer {
+    ($it:ident.usm_copy $args:tt) => { $it.copy $args };
+    ($it:ident.queue_wait $args:tt) => { $it.wait $args };
+    ($it:ident.$call:ident $args:tt) => { $it.mock.$call $args };
 }
 
 macro_rules! forward {
@@ -31,96 +52,10 @@ macro_rules! forward {
         impl Adapter for Scripted {$(
             fn $call(&mut self, $($name: $type),*) -> Result<$gives> {
                 self.script.before(stringify!($call))?;
-                self.mock.$call($($name),*).map_err(|error| Error::new((self.recode)(error.code), error.layer, error.message))
-            })*
-
-            fn usm_copy(&mut self, queue: Queue, dst: Ptr, src: Ptr, size: usize) -> Result<()> {
-                self.script.before("usm_copy")?;
-                self.mock.usm_copy(queue, dst, src, size - usize::from(self.loses_a_byte && size > 1))
+                answer!(self.$call($($name),*)).map_err(|error| Error::new((self.recode)(error.code), error.layer, error.message))
             }
-
-            fn queue_wait(&mut self, queue: Queue, events: &[Event]) -> Result<()> {
-                self.script.before("queue_wait")?;
-                if !self.skips_waits {
-                    return self.mock.queue_wait(queue, events);
-                }
-                // Another queue waits instead.
-                let info = self.mock.queue_info(queue)?;
-                let other = self.mock.queue_create(info.context.unwrap(), info.device.unwrap(), QueueFlags::empty())?;
-                let answer = self.mock.queue_wait(other, events);
-                self.mock.queue_release(other).and(answer)
-            }
-        }
+        )*}
     };
 }
 
-forward! {
-    platform() -> Platform;
-    statistics() -> Statistics;
-    devices() -> Vec<Device>;
-    sub_devices(device: Device) -> Vec<Device>;
-    device_info(device: Device) -> DeviceInfo;
-    peer_info(device: Device, peer: Device) -> PeerInfo;
-    peer_speed(device: Device, peer: Device) -> f64;
-    peer_enable(device: Device, peer: Device) -> ();
-    peer_disable(device: Device, peer: Device) -> ();
-    context_create(devices: &[Device], flags: ContextFlags) -> Context;
-    context_retain(context: Context) -> ();
-    context_release(context: Context) -> ();
-    context_info(context: Context) -> ContextInfo;
-    connection(from: (Context, Device), to: (Context, Device)) -> Connection;
-    queue_create(context: Context, device: Device, flags: QueueFlags) -> Queue;
-    queue_release(queue: Queue) -> ();
-    queue_info(queue: Queue) -> QueueInfo;
-    queue_finish(queue: Queue) -> ();
-    event_record(queue: Queue) -> Event;
-    event_wait(events: &[Event]) -> ();
-    event_complete(event: Event) -> bool;
-    event_release(event: Event) -> ();
-    host_event_create(context: Context) -> Event;
-    host_event_signal(event: Event) -> ();
-    usm_host_alloc(context: Context, size: usize, align: usize) -> Ptr;
-    usm_device_alloc(context: Context, device: Device, size: usize, align: usize) -> Ptr;
-    usm_shared_alloc(context: Context, device: Device, size: usize, align: usize) -> Ptr;
-    usm_free(context: Context, ptr: Ptr) -> ();
-    pointer_info(context: Context, ptr: Ptr) -> PointerInfo;
-    usm_copy_2d(
-        queue: Queue, dst: Ptr, dst_pitch: usize, src: Ptr, src_pitch: usize, width: usize, height: usize
-    ) -> ();
-    usm_fill(queue: Queue, dst: Ptr, pattern: &[u8], size: usize) -> ();
-    usm_fill_2d(queue: Queue, dst: Ptr, pitch: usize, pattern: &[u8], width: usize, height: usize) -> ();
-    usm_write(queue: Queue, dst: Ptr, data: &[u8]) -> ();
-    usm_read(queue: Queue, src: Ptr, data: &mut [u8]) -> ();
-    host_write(dst: Ptr, data: &[u8]) -> ();
-    host_read(src: Ptr, data: &mut [u8]) -> ();
-    register_host_memory(context: Context, pages: &HostPages, flags: RegisterFlags) -> ();
-    unregister_host_memory(context: Context, ptr: Ptr) -> ();
-    buffer_create(context: Context, flags: MemoryFlags, size: usize, data: Option<&[u8]>) -> Buffer;
-    buffer_partition(buffer: Buffer, flags: MemoryFlags, offset: usize, size: usize) -> Buffer;
-    buffer_release(buffer: Buffer) -> ();
-    buffer_info(buffer: Buffer) -> MemoryInfo;
-    buffer_write(queue: Queue, buffer: Buffer, offset: usize, data: &[u8]) -> ();
-    buffer_read(queue: Queue, buffer: Buffer, offset: usize, data: &mut [u8]) -> ();
-    buffer_copy(queue: Queue, dst: Buffer, dst_offset: usize, src: Buffer, src_offset: usize, size: usize) -> ();
-    buffer_fill(queue: Queue, buffer: Buffer, offset: usize, pattern: &[u8], size: usize) -> ();
-    buffer_write_rect(
-        queue: Queue, buffer: Buffer, buffer_rect: Rect, data: &[u8], data_rect: Rect, region: [usize; 3]
-    ) -> ();
-    buffer_read_rect(
-        queue: Queue, buffer: Buffer, buffer_rect: Rect, data: &mut [u8], data_rect: Rect, region: [usize; 3]
-    ) -> ();
-    buffer_copy_rect(queue: Queue, dst: Buffer, dst_rect: Rect, src: Buffer, src_rect: Rect, region: [usize; 3]) -> ();
-    buffer_map(queue: Queue, buffer: Buffer, flags: MapFlags, offset: usize, size: usize) -> Ptr;
-    buffer_unmap(queue: Queue, buffer: Buffer, ptr: Ptr) -> ();
-    image_create(
-        context: Context, flags: MemoryFlags, format: ImageFormat, shape: ImageShape, data: Option<&[u8]>
-    ) -> Image;
-    image_release(image: Image) -> ();
-    image_info(image: Image) -> MemoryInfo;
-    image_write(queue: Queue, image: Image, origin: [usize; 3], region: [usize; 3], data: &[u8]) -> ();
-    image_read(queue: Queue, image: Image, origin: [usize; 3], region: [usize; 3], data: &mut [u8]) -> ();
-    image_copy(
-        queue: Queue, dst: Image, dst_origin: [usize; 3], src: Image, src_origin: [usize; 3], region: [usize; 3]
-    ) -> ();
-    kernel_launch(queue: Queue, name: &str, items: usize, args: &[Arg]) -> ();
-}
+drygpu_spec::adapter_methods!(forward);

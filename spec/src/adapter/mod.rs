@@ -6,6 +6,7 @@ mod handles;
 mod host_pages;
 mod info;
 mod kernel;
+mod methods;
 mod shapes;
 
 pub use error::{Code, Error, Layer, Result};

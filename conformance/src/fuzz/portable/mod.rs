@@ -202,7 +202,8 @@ impl Generator<'_> {
         let context = self.queues.iter().find(|queue| queue.name == last).map(|queue| queue.context);
         if Some(&last) == next.as_ref() {
             return;
-        } else if s.one_in(5) {
+        }
+        if s.one_in(5) {
             step!(s, "queue_finish({last})");
         } else if let Some(event) = bind!(s, 'e', "event_record({last})") {
             match queue.filter(|queue| Some(queue.context) == context && !s.one_in(6)) {
