@@ -1,4 +1,4 @@
-//! Links the simulated drivers as shared libraries, and names this build.
+//! Links the simulated drivers as shared libraries, names this build, and embeds the recordings.
 //!
 //! `cargo install` installs only binaries, so each driver is a `[[bin]]`.
 
@@ -45,7 +45,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rustc-env=DRYGPU_BUILD={build}");
     println!("cargo::rustc-env=DRYGPU_TARGET={}", env::var("TARGET")?);
 
-    embed_deviations(&out)?;
+    embed("deviations", ".yaml", &out)?;
+    embed("recordings", ".json", &out)?;
 
     for (binary, soname, symbols, symbol) in LIBRARIES {
         let names: Vec<_> = fs::read_to_string(symbols)?.lines().filter_map(symbol).collect();
@@ -65,15 +66,15 @@ fn main() -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-fn embed_deviations(out: &Path) -> io::Result<()> {
-    println!("cargo::rerun-if-changed=deviations");
-    let names = fs::read_dir("deviations")?.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()));
+/// Writes `<folder>.rs`: an array of the name and text of each such file in `folder`.
+fn embed(folder: &str, extension: &str, out: &Path) -> io::Result<()> {
+    println!("cargo::rerun-if-changed={folder}");
+    let names = fs::read_dir(folder)?.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()));
     let mut names = names.collect::<io::Result<Vec<_>>>()?;
-    names.retain(|name| name.ends_with(".yaml") && !name.starts_with('.'));
+    names.retain(|name| name.ends_with(extension) && !name.starts_with('.'));
     names.sort();
-    let row =
-        |name| format!("({name:?}, include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/deviations/{name}\"))),");
-    fs::write(out.join("deviations.rs"), format!("[{}]", names.iter().map(row).collect::<String>()))
+    let row = |name| format!("({name:?}, include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/{folder}/{name}\"))),");
+    fs::write(out.join(format!("{folder}.rs")), format!("[{}]", names.iter().map(row).collect::<String>()))
 }
 
 fn hash_tree(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {

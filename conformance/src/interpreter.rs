@@ -1,5 +1,7 @@
 //! Runs one case's steps on a target, and compares what comes with what they expect.
 
+use std::collections::BTreeSet;
+
 use drygpu_mock::Finding;
 use drygpu_spec::cases::{Action, Arguments, Case, Evaluator, SUCCESS, Step, Value, World};
 use drygpu_spec::expr::{Expr, Form};
@@ -27,11 +29,20 @@ pub(crate) struct Run {
     /// One letter for each call: who answered it.
     pub(crate) answers: String,
     pub(crate) refusals: Vec<Refusal>,
+    /// For each letter of `answers`, the rule that decided on a simulation.
+    pub(crate) deciders: Vec<Option<String>>,
+    /// On a simulation, the index of each call that was judged, with that of each rule that decided it.
+    pub(crate) decisions: BTreeSet<(usize, Option<usize>)>,
     /// Whether the target may be unfit for another case.
     pub(crate) spoiled: bool,
 }
 
 impl Run {
+    /// A run that ended before its case did.
+    pub(crate) fn stopped(failure: Failure) -> Self {
+        Self { failure: Some(failure.clone()), cut_short: Some(failure), ..Self::default() }
+    }
+
     /// Records a finding that no step can expect any more.
     pub(crate) fn late_finding(&mut self, case: &Case, finding: &Finding) {
         let failure = Failure::new(case, Phase::CleanUp, "no finding", finding.to_string());
@@ -80,6 +91,7 @@ impl Session<'_> {
         let undefined = code == Code::Undefined.name();
         self.note_findings(rule.as_ref(), undefined && codes.contains(&code));
         self.run.answers.extend(by.map(Answerer::letter));
+        self.run.deciders.extend(by.map(|_| rule.as_ref().map(|rule| rule.id.clone())));
         self.run.spoiled |= [Code::DeviceLost.name(), Code::Unknown.name()].contains(&code);
         if let Some(by) = by.filter(|_| code != SUCCESS) {
             let rule = rule.as_ref().map(|rule| rule.id.clone());
@@ -106,6 +118,11 @@ impl Session<'_> {
             let failure = failure.citing(rule);
             if finding.undefined {
                 self.run.undefined.get_or_insert_with(|| failure.clone());
+            }
+            // No case can expect this: it shows that a rule is missing.
+            if finding.unruled {
+                self.run.failure.get_or_insert(failure);
+                continue;
             }
             let tolerated = expected || finding.kind == FindingKind::Leak;
             self.pending.push(Pending { kind: finding.kind, failure: (!tolerated).then_some(failure) });

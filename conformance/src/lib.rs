@@ -15,6 +15,7 @@
 #![deny(unsafe_code)]
 
 mod atomic_file;
+mod audit;
 mod bench;
 mod deviations;
 mod driver;

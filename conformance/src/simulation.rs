@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
-use drygpu_mock::{MockAdapter, Topology};
+use drygpu_mock::{Fault, MockAdapter, Topology};
 use drygpu_spec::cases::Case;
 use drygpu_spec::rules::Rules;
 
@@ -42,19 +42,31 @@ impl Simulation {
 
     /// Runs `case` on a new mock or driver, and adds the ids of the rules that its calls match to `matched`.
     pub(crate) fn run(&self, case: &Case, mode: OnMismatch, matched: &mut BTreeSet<String>) -> Run {
+        self.run_under(self.rules.get(case.language.api), case, mode, matched)
+    }
+
+    /// As [`run`](Self::run), with these rules for the case's API, or the built-in ones.
+    pub(crate) fn run_under(
+        &self,
+        rules: Option<&Arc<Rules>>,
+        case: &Case,
+        mode: OnMismatch,
+        matched: &mut BTreeSet<String>,
+    ) -> Run {
         if let Some(dialect) = Dialect::of(case) {
-            return dialect.run_simulated(case, &self.topology, self.rules.get(dialect.api).cloned(), mode, matched);
+            return dialect.run_simulated(case, &self.topology, rules.cloned(), mode, matched);
         }
         let mut phase = Phase::Start;
         let outcome = catch_unwind(AssertUnwindSafe(|| {
-            let mut mock = MockAdapter::new(&self.topology).with_trace();
-            if let Some(rules) = self.rules.get(API) {
-                mock = mock.with_rules(rules.clone());
-            }
+            let mut mock = match self.mock(case, rules) {
+                Ok(mock) => mock,
+                Err(cause) => return Run::stopped(Failure::new(case, phase, "faults that can be injected", cause)),
+            };
             let mut target = AdapterTarget::new(Subject::Mock(&mut mock), &self.machine);
             let mut run = interpreter::run(case, &mut target, mode, &mut |now| phase = now);
             drop(target);
             matched.extend(mock.rules_matched().into_iter().map(|id| id.to_string()));
+            run.decisions = mock.decisions();
             for finding in mock.finish() {
                 run.late_finding(case, &finding);
             }
@@ -62,8 +74,16 @@ impl Simulation {
         }));
         outcome.unwrap_or_else(|panic| {
             let failure = Failure::new(case, phase, "an answer", format!("the mock panicked: {}", message(&*panic)));
-            Run { failure: Some(failure.clone()), cut_short: Some(failure), ..Run::default() }
+            Run::stopped(failure)
         })
+    }
+
+    /// A traced mock, with the faults that `case` asks for.
+    fn mock(&self, case: &Case, rules: Option<&Arc<Rules>>) -> Result<MockAdapter, String> {
+        let faults = faults(case)?;
+        let mock =
+            rules.cloned().into_iter().fold(MockAdapter::new(&self.topology).with_trace(), MockAdapter::with_rules);
+        faults.iter().try_fold(mock, MockAdapter::try_with_fault)
     }
 
     /// The trace of `case` on a new mock or driver.
@@ -71,10 +91,7 @@ impl Simulation {
         if let Some(dialect) = Dialect::of(case) {
             return dialect.trace(case, &self.topology, self.rules.get(dialect.api).cloned());
         }
-        let mut mock = MockAdapter::new(&self.topology).with_trace();
-        if let Some(rules) = self.rules.get(API) {
-            mock = mock.with_rules(rules.clone());
-        }
+        let Ok(mut mock) = self.mock(case, self.rules.get(API)) else { return String::new() };
         let mut target = AdapterTarget::new(Subject::Mock(&mut mock), &self.machine);
         interpreter::run(case, &mut target, OnMismatch::Stop, &mut |_| ());
         drop(target);
@@ -84,13 +101,17 @@ impl Simulation {
     }
 }
 
+pub(crate) fn faults(case: &Case) -> Result<Vec<Fault>, String> {
+    case.simulate.faults.iter().map(|fault| fault.parse()).collect()
+}
+
 fn message(panic: &dyn Any) -> &str {
     let text = panic.downcast_ref::<String>().map(String::as_str);
     text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message")
 }
 
 /// One result for each case, in their order, whatever the number of threads. After an interrupt, the first ones.
-pub(crate) fn run_all(cases: &[Case], run_one: impl Fn(&Case) -> CaseReport + Sync) -> Vec<CaseReport> {
+pub(crate) fn run_all<C: Sync, R: Send>(cases: &[C], run_one: impl Fn(&C) -> R + Sync) -> Vec<R> {
     let next = AtomicUsize::new(0);
     let work = || {
         let indices =

@@ -24,12 +24,15 @@ pub struct Finding {
     /// Whether a real driver promises nothing for the program from here on. A leak is not that,
     /// nor is a call that a driver refuses with a known error.
     pub undefined: bool,
+    /// Whether the rules let through a call that the machine cannot carry out.
+    #[doc(hidden)]
+    pub unruled: bool,
 }
 
 impl Finding {
     #[doc(hidden)]
     pub fn new(kind: FindingKind, message: String) -> Self {
-        Self { kind, message, notes: Vec::new(), undefined: kind != FindingKind::Leak }
+        Self { kind, message, notes: Vec::new(), undefined: kind != FindingKind::Leak, unruled: false }
     }
 
     #[doc(hidden)]

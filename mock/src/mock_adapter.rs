@@ -170,6 +170,20 @@ impl MockAdapter {
     pub fn rules_matched(&self) -> Vec<String> {
         self.state.rules_matched()
     }
+
+    /// As [`with_fault`](Self::with_fault), for a fault that comes from a file.
+    #[doc(hidden)]
+    pub fn try_with_fault(mut self, fault: &Fault) -> Result<Self, String> {
+        let outcome = self.state.machine.inject(fault, &self.state.rules);
+        self.finished |= outcome.is_err();
+        outcome.map(|()| self).map_err(|message| format!("fault {fault}: {message}"))
+    }
+
+    /// The indices of each call that has been made while tracing, and of each rule that decided it.
+    #[doc(hidden)]
+    pub fn decisions(&self) -> std::collections::BTreeSet<(usize, Option<usize>)> {
+        self.state.machine.journal.decisions()
+    }
 }
 
 impl Drop for MockAdapter {

@@ -8,6 +8,7 @@ mod fuzz;
 mod hardware;
 mod results;
 mod review;
+mod spec;
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -45,6 +46,9 @@ enum Command {
     /// Run seeded programs on the mock and on a real adapter, and compare the answers
     #[command(after_help = fuzz::EXAMPLES)]
     Fuzz(fuzz::Options),
+    /// Check, measure and explain the rules and cases themselves
+    #[command(subcommand)]
+    Spec(spec::Command),
     /// List this computer's GPUs, or capture them as a machine file
     #[command(after_help = devices::EXAMPLES)]
     Devices(devices::Options),
@@ -135,6 +139,7 @@ pub fn main(open: Opener) -> ExitCode {
             Err(exit) => Err(exit),
         },
         Command::Fuzz(options) => fuzz::run(&options, &mut Output::default()),
+        Command::Spec(command) => spec::run(&command, &mut Output::default()),
         Command::Devices(options) => devices::run(&options, open, &mut Output::default()),
         Command::Completions(options) => completions::run(&options, &mut Output::default()),
         Command::Diff(options) => review::diff(&options, &mut Output::default()),

@@ -197,6 +197,11 @@ impl<'a> DriverTarget<'a> {
                 self.threads.current = args.take()?;
                 Value::Nothing
             }
+            "forked" => {
+                self.simulated.ok_or_else(|| "`forked` needs `findings`".to_owned())?.forked();
+                self.changed = true;
+                Value::Nothing
+            }
             "task" => Value::Pointer(self.tasks.add(Duration::from_millis(args.take::<u32>()?.into()))),
             "release" => self.tasks.release(args.take::<Ptr>()?.raw())?.into(),
             "done" => self.tasks.is_done(args.take::<Ptr>()?.raw())?.into(),

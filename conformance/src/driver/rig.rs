@@ -16,8 +16,8 @@ use crate::bench::{Trial, objection};
 use crate::failure::{Failure, Phase};
 use crate::interpreter::{self, OnMismatch, Run};
 use crate::portable::Machine;
-use crate::simulation::Simulation;
 use crate::target::Target;
+use crate::simulation::{Simulation, faults};
 use crate::worker::Greeting;
 use crate::{CaseReport, RanOn, Report};
 
@@ -30,6 +30,9 @@ pub(crate) trait Simulated {
     fn last_rule(&self) -> Option<Rule>;
     fn rules_matched(&self) -> Vec<String>;
     fn trace(&self) -> String;
+    fn decisions(&self) -> BTreeSet<(usize, Option<usize>)>;
+    /// Leaves it as the child of a fork finds it.
+    fn forked(&self);
     fn take_findings(&self) -> Vec<Finding>;
     fn finish(&self) -> Vec<Finding>;
 }
@@ -62,6 +65,14 @@ impl<D: Driver> Simulated for Bound<D> {
         self.0.trace()
     }
 
+    fn decisions(&self) -> BTreeSet<(usize, Option<usize>)> {
+        self.0.session().machine().journal.decisions()
+    }
+
+    fn forked(&self) {
+        self.0.session().forked();
+    }
+
     fn take_findings(&self) -> Vec<Finding> {
         self.0.take_findings()
     }
@@ -71,9 +82,28 @@ impl<D: Driver> Simulated for Bound<D> {
     }
 }
 
+/// A traced driver, in the circumstances that `case` asks for.
+fn settings(case: &Case, topology: &Topology, rules: Option<Arc<Rules>>) -> Result<Settings, String> {
+    let (skip_kernels, visible_devices) = (case.simulate.skip_kernels, case.simulate.visible_devices.clone());
+    let mut settings = Settings {
+        rules,
+        faults: faults(case)?,
+        skip_kernels,
+        visible_devices,
+        trace: true,
+        ..Settings::new(topology)
+    };
+    if !case.simulate.cuda_attributes.is_empty() {
+        for gpu in &mut settings.topology.layout_mut().devices {
+            gpu.cuda_attributes.extend(&case.simulate.cuda_attributes);
+        }
+    }
+    Ok(settings)
+}
+
 fn not_started(case: &Case, cause: String) -> Run {
     let failure = Failure::new(case, Phase::Start, "a driver that starts", cause);
-    Run { failure: Some(failure.clone()), cut_short: Some(failure), spoiled: true, ..Run::default() }
+    Run { spoiled: true, ..Run::stopped(failure) }
 }
 
 impl Dialect {
@@ -107,7 +137,7 @@ impl Dialect {
         mode: OnMismatch,
         matched: &mut BTreeSet<String>,
     ) -> Run {
-        let simulated = match (self.simulate)(Settings { rules, trace: true, ..Settings::new(topology) }) {
+        let simulated = match settings(case, topology, rules).and_then(self.simulate) {
             Ok(simulated) => simulated,
             Err(cause) => return not_started(case, cause),
         };
@@ -115,7 +145,11 @@ impl Dialect {
             DriverTarget::new(self, case.language, simulated.library(), topology.layout().page_size as usize);
         target.simulated = Some(&*simulated);
         let mut run = match target.start(case.bare) {
-            Ok(()) => interpreter::run(case, &mut target, mode, &mut |_| ()),
+            Ok(()) => {
+                // After a fault it may be impossible to release anything.
+                target.changed |= !case.simulate.is_plain();
+                interpreter::run(case, &mut target, mode, &mut |_| ())
+            }
             Err(cause) => not_started(case, cause),
         };
         if let Some(call) = target.unmodelled {
@@ -124,6 +158,7 @@ impl Dialect {
             });
         }
         matched.extend(simulated.rules_matched());
+        run.decisions = simulated.decisions();
         run.spoiled |= target.changed;
         // A leak after the clean-up shows that state would carry over into the next case.
         let findings = simulated.finish().into_iter();
@@ -135,7 +170,7 @@ impl Dialect {
 
     /// The trace of `case` on a new simulated driver, or why there is none.
     pub(crate) fn trace(&'static self, case: &Case, topology: &Topology, rules: Option<Arc<Rules>>) -> String {
-        let simulated = match (self.simulate)(Settings { rules, trace: true, ..Settings::new(topology) }) {
+        let simulated = match settings(case, topology, rules).and_then(self.simulate) {
             Ok(simulated) => simulated,
             Err(cause) => return cause,
         };

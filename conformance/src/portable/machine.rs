@@ -57,7 +57,8 @@ impl Machine {
             }
         }
         // A driver's own case can still show the driver's answer. Its vetting decides.
-        let unseen = case.expects_findings() && !self.findings && case.language.abi.is_none();
+        let unseen =
+            !self.findings && (case.expects_findings() && case.language.abi.is_none() || !case.simulate.is_plain());
         Ok(unseen.then(|| Missing { offset: 0, text: "findings".into() }))
     }
 }

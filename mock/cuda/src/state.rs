@@ -24,6 +24,7 @@ pub struct Cuda {
     rules: Arc<Rules>,
     pub(crate) skip_kernels: bool,
     pub(crate) reads_environment: bool,
+    pub(crate) visible_devices: Option<String>,
     /// The visible devices, by ordinal. Empty until `cuInit` succeeds.
     pub(crate) devices: Vec<Device>,
     /// Whether this process is a fork of one that had initialised the driver.
@@ -54,6 +55,7 @@ impl Driver for Cuda {
             rules,
             skip_kernels: settings.skip_kernels,
             reads_environment: settings.reads_environment,
+            visible_devices: settings.visible_devices.clone(),
             devices: Vec::new(),
             orphaned: false,
             threads: Threads::default(),

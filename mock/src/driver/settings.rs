@@ -37,6 +37,8 @@ pub struct Settings {
     pub skip_kernels: bool,
     /// Whether the vendor's variables, such as `CUDA_VISIBLE_DEVICES`, apply.
     pub reads_environment: bool,
+    /// The list of visible devices, in place of the vendor's variable.
+    pub visible_devices: Option<String>,
     /// With none, findings and the trace stay in the simulator, and notices are dropped.
     pub sink: Option<Box<dyn Sink>>,
 }
@@ -53,6 +55,7 @@ impl Settings {
             trace: false,
             skip_kernels: false,
             reads_environment: false,
+            visible_devices: None,
             sink: None,
         }
     }

@@ -50,8 +50,8 @@ pub trait Face: Sized {
 
     /// The ids of the rules that have decided a call since the trace was turned on, sorted.
     fn rules_matched(&self) -> Vec<String> {
-        let id = |&(call, rule): &(usize, usize)| self.rules().calls[call].rules[rule].id.clone();
-        self.machine().journal.rules_matched().iter().map(id).collect::<BTreeSet<_>>().into_iter().collect()
+        let id = |(call, rule): (usize, Option<usize>)| Some(self.rules().calls[call].rules[rule?].id.clone());
+        self.machine().journal.decisions().into_iter().filter_map(id).collect::<BTreeSet<_>>().into_iter().collect()
     }
 }
 
@@ -69,8 +69,11 @@ fn decide(face: &mut impl Face, index: usize, name: &'static str, args: Args<'_>
         }
     }
     let matched = face.first_match(index, args);
-    if !part && face.machine().journal.is_tracing() {
-        trace(face, index, args);
+    if face.machine().journal.is_tracing() {
+        face.machine_mut().journal.decided((index, matched));
+        if !part {
+            trace(face, index, args);
+        }
     }
     let verdict = matched.map_or(Ok(None), |rule| apply(face, index, rule, args));
     if part || verdict.is_err() {
@@ -83,7 +86,7 @@ fn decide(face: &mut impl Face, index: usize, name: &'static str, args: Args<'_>
 
 #[inline(never)]
 fn apply(face: &mut impl Face, index: usize, at: usize, args: Args<'_>) -> Verdict {
-    face.machine_mut().journal.matched((index, at));
+    face.machine_mut().journal.rule = Some((index, at));
     let rule = &face.rules().calls[index].rules[at];
     let (verdict, cause) = match rule.then {
         Then::Proceed => (Ok(None), None),

@@ -11,6 +11,9 @@ use crate::Finding;
 /// A bug in a loop would otherwise fill memory with the same message.
 const MAX_PER_KIND: u64 = 100;
 
+/// The index of a call, and that of the rule which decided it, if one did.
+pub type Decision = (usize, Option<usize>);
+
 /// The record of one run.
 #[derive(Debug, Default)]
 pub struct Journal {
@@ -31,7 +34,7 @@ pub struct Journal {
 #[derive(Debug, Default)]
 struct Trace {
     text: String,
-    rules: Vec<(usize, usize)>,
+    decisions: BTreeSet<Decision>,
 }
 
 impl Journal {
@@ -126,15 +129,15 @@ impl Journal {
         self.trace.as_mut().map(|trace| mem::take(&mut trace.text)).unwrap_or_default()
     }
 
-    /// The rules that have decided a call since the trace was turned on, each once.
-    pub fn rules_matched(&self) -> &[(usize, usize)] {
-        self.trace.as_ref().map_or(&[], |trace| &trace.rules)
+    /// How calls have been decided since the trace was turned on.
+    pub fn decisions(&self) -> BTreeSet<Decision> {
+        self.trace.as_ref().map(|trace| trace.decisions.clone()).unwrap_or_default()
     }
 
-    pub(crate) fn matched(&mut self, rule: (usize, usize)) {
-        self.rule = Some(rule);
-        if let Some(trace) = self.trace.as_mut().filter(|trace| !trace.rules.contains(&rule)) {
-            trace.rules.push(rule);
+    #[inline]
+    pub(crate) fn decided(&mut self, decision: Decision) {
+        if let Some(trace) = &mut self.trace {
+            trace.decisions.insert(decision);
         }
     }
 

@@ -114,7 +114,8 @@ impl Machine {
 
     /// The finding for a call that ends in [`Failure::Unsound`].
     pub fn unsound(&self, reason: &str) -> Finding {
-        Finding::new(FindingKind::UndefinedUse, format!("{}, passed its rules, but {reason}", self.journal.call))
+        let message = format!("{}, passed its rules, but {reason}", self.journal.call);
+        Finding { unruled: true, ..Finding::new(FindingKind::UndefinedUse, message) }
     }
 
     /// The way that a copy between two blocks takes, or `None` unless both are device memory.

@@ -9,7 +9,7 @@ use serde_saphyr::Spanned;
 
 use super::check::Checker;
 use super::language::BOOL;
-use super::{Action, Arguments, Case, Condition, Evaluator, Language, Parameter, Step, Value, Words, World};
+use super::{Action, Arguments, Case, Condition, Evaluator, Language, Parameter, Simulate, Step, Value, Words, World};
 use crate::expr::{Expr, Form, Mistake};
 use crate::text::{Diagnostic, Entries, OneOrMany, Position, Source, SpecFiles, Text, suggest};
 
@@ -36,6 +36,8 @@ struct Entry {
     needs: Option<Text>,
     #[serde(default)]
     bare: bool,
+    #[serde(default)]
+    simulate: Simulate,
     with: Option<Spanned<OneOrMany>>,
     #[serde(default, rename = "for")]
     ranges: Entries<Vec<Spanned<Choice>>>,
@@ -141,6 +143,13 @@ impl Reader<'_> {
         if entry.bare && self.language.abi.is_none() {
             return Err(self.source.error(&entry.id, "only a driver's own case can be `bare`"));
         }
+        let faults_only = Simulate { faults: entry.simulate.faults.clone(), ..Simulate::default() };
+        if entry.simulate != faults_only && self.language.abi.is_none() {
+            return Err(self.source.error(&entry.id, "only a driver's own case can simulate more than `faults`"));
+        }
+        let Simulate { faults, skip_kernels, visible_devices, cuda_attributes } = &entry.simulate;
+        let simulated = (!entry.simulate.is_plain())
+            .then(|| format!("{faults:?} {skip_kernels} {visible_devices:?} {cuda_attributes:?}"));
         let texts = self.program(entry)?;
         let steps: Arc<[Step]> = texts.iter().map(|text| self.step(text)).collect::<Result<_, _>>()?;
         let needs = self.condition(entry.needs.as_ref())?;
@@ -162,7 +171,7 @@ impl Reader<'_> {
             }
             let (id, label) = (&entry.id.value, labels.join(","));
             let header = [needs.as_ref().map_or("", |needs| &needs.text), &label];
-            let header = header.into_iter().chain(entry.bare.then_some("bare"));
+            let header = header.into_iter().chain(entry.bare.then_some("bare")).chain(simulated.as_deref());
             cases.push(Case {
                 id: if label.is_empty() { id.clone() } else { format!("{id}/{label}") },
                 language: self.language,
@@ -171,6 +180,7 @@ impl Reader<'_> {
                 hash: hash(header.chain(steps.iter().map(|step| step.text.as_str()))),
                 parameters,
                 bare: entry.bare,
+                simulate: entry.simulate.clone(),
                 needs: needs.clone(),
                 steps: steps.clone(),
             });

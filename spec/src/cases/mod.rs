@@ -13,6 +13,7 @@ mod step;
 mod tests;
 mod value;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use arguments::{Arguments, FromValue};
@@ -48,6 +49,8 @@ pub struct Case {
     pub needs: Option<Arc<Condition>>,
     /// Whether it starts with a driver that nothing has called yet.
     pub bare: bool,
+    /// What it asks of a simulator. If it asks anything, it runs on nothing else.
+    pub simulate: Simulate,
     /// Its setups' steps, then its own.
     pub steps: Arc<[Step]>,
 }
@@ -60,6 +63,27 @@ impl Case {
             Action::Call(_, codes) => codes.iter().any(|code| code == crate::Code::Undefined.name()),
             Action::Let(..) | Action::Assert(_) => false,
         })
+    }
+}
+
+/// Circumstances that only a simulator can arrange.
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Simulate {
+    /// Faults, as `drygpu exec --fault` takes them.
+    pub faults: Vec<String>,
+    /// Whether a driver skips a kernel that is not built in.
+    pub skip_kernels: bool,
+    /// The driver's list of visible devices, as in `CUDA_VISIBLE_DEVICES`.
+    pub visible_devices: Option<String>,
+    /// Values of CUDA's attributes for every device, by number.
+    pub cuda_attributes: BTreeMap<u32, i32>,
+}
+
+impl Simulate {
+    /// Whether it asks for nothing.
+    pub fn is_plain(&self) -> bool {
+        *self == Self::default()
     }
 }
 

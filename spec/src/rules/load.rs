@@ -1,6 +1,6 @@
 //! Turns rule files into compiled calls.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_saphyr::Spanned;
 
@@ -47,6 +47,19 @@ impl Rules {
             many => format!("{} or {} more", many[..MAX_NAMED - 1].join(", "), many.len() + 1 - MAX_NAMED),
         };
         Some(format!("note: rules/{}/ does not have {which}, so the built-in rules apply", self.vocabulary.api))
+    }
+
+    /// An error at each check in `files` that gives none of these calls a rule.
+    pub fn unused_checks(&self, files: &SpecFiles) -> Result<Vec<Diagnostic>, Diagnostic> {
+        let lines = self.calls.iter().flat_map(|call| &call.rules).flat_map(|rule| &rule.via);
+        let used: BTreeSet<&str> = lines.filter_map(|line| line.trim_start().split(['(', ' ']).next()).collect();
+        let mut unused = Vec::new();
+        for source in files.rules(&self.vocabulary.api) {
+            let names = source.parse::<file::File>()?.checks.into_iter().map(|check| check.check);
+            let error = |name: Text| source.error(&name, format!("no call uses the check `{}`", name.value));
+            unused.extend(names.filter(|name| !used.contains(name.value.as_str())).map(error));
+        }
+        Ok(unused)
     }
 
     pub(super) fn compile(files: &SpecFiles, api: &str, builtin: Option<&Self>) -> Result<Self, Diagnostic> {

@@ -67,7 +67,8 @@ impl Cuda {
     fn visible_gpus(&self) -> Vec<usize> {
         let layout = self.machine.layout();
         let count = if layout.vendor == Vendor::Intel { 0 } else { layout.devices.len() };
-        match std::env::var_os("CUDA_VISIBLE_DEVICES").filter(|_| self.reads_environment) {
+        let variable = std::env::var_os("CUDA_VISIBLE_DEVICES").filter(|_| self.reads_environment);
+        match self.visible_devices.as_ref().map(Into::into).or(variable) {
             Some(variable) => visible::listed(&variable.to_string_lossy(), count),
             None => (0..count).collect(),
         }

@@ -10,7 +10,7 @@ use super::language::{ANY, BOOL, BYTES, INT, Kind, NOTHING, NULL, POINTER, STR, 
 use super::{Signature, Value};
 
 /// What the runner serves for every driver API.
-const BUILT_IN: [Signature; 14] = [
+const BUILT_IN: [Signature; 15] = [
     signature("pages", &[("size", INT)], POINTER),
     signature("huge_pages", &[("size", INT)], POINTER),
     signature("read_only_pages", &[("data", BYTES)], POINTER),
@@ -20,6 +20,7 @@ const BUILT_IN: [Signature; 14] = [
     signature("peek", &[("pointer", POINTER), ("size", INT)], BYTES),
     signature("poke", &[("pointer", POINTER), ("data", BYTES)], NOTHING),
     signature("on_thread", &[("n", INT)], NOTHING),
+    signature("forked", &[], NOTHING),
     signature("task", &[("milliseconds", INT)], POINTER),
     signature("release", &[("task", POINTER)], NOTHING),
     signature("done", &[("task", POINTER)], BOOL),

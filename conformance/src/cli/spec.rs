@@ -1,0 +1,75 @@
+//! `drygpu spec`: checks, measures and explains the rules and cases themselves.
+
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand};
+use drygpu_spec::rules::Rules;
+use drygpu_spec::text::SpecFiles;
+
+use super::{Exit, Output};
+use crate::audit::Audit;
+use crate::audit::coverage::Coverage;
+use crate::audit::explain::explain;
+use crate::audit::lint::Lint;
+use crate::audit::mutation::Mutation;
+use crate::portable::API;
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// Find unreachable rules, unused checks, errors with no control, and claims that no recording bears out
+    Lint(Inputs),
+    /// Show each rule's case, its control, and whether hardware confirms it
+    Coverage {
+        #[command(flatten)]
+        inputs: Inputs,
+        /// Also change the rules in small ways, and fail unless the cases notice 95% of the changes
+        #[arg(long)]
+        mutants: bool,
+    },
+    /// Print the rules of a call, or one rule; with no name, list the calls
+    Explain {
+        #[arg(value_name = "CALL|RULE")]
+        name: Option<String>,
+        /// A folder that holds rules/ and cases/, in place of the built-in ones
+        #[arg(long, value_name = "DIR")]
+        spec: Option<PathBuf>,
+    },
+}
+
+#[derive(Args)]
+pub(super) struct Inputs {
+    /// A folder that holds rules/ and cases/, in place of the built-in ones
+    #[arg(long, value_name = "DIR")]
+    spec: Option<PathBuf>,
+    /// A report from hardware, to count beside the built-in recordings; may be repeated
+    #[arg(long, value_name = "FILE.json")]
+    recording: Vec<PathBuf>,
+}
+
+pub(super) fn run(command: &Command, output: &mut Output) -> Result<(), Exit> {
+    let open = |inputs: &Inputs| Audit::open(inputs.spec.as_deref(), &inputs.recording);
+    let passed = match command {
+        Command::Lint(inputs) => {
+            let lint = Lint::of(&open(inputs)?)?;
+            output.print(&lint)?;
+            lint.is_clean()
+        }
+        Command::Coverage { inputs, mutants } => {
+            let audit = open(inputs)?;
+            let coverage = Coverage::of(&audit);
+            output.print(&coverage)?;
+            let mutation = mutants.then(|| Mutation::of(&audit));
+            mutation.iter().try_for_each(|mutation| output.print(format_args!("\n{mutation}")))?;
+            coverage.is_complete() && mutation.is_none_or(|mutation| mutation.is_enough())
+        }
+        Command::Explain { name, spec } => {
+            let builtin = SpecFiles::builtin();
+            let files = spec.as_deref().map_or_else(|| Ok(builtin.clone()), SpecFiles::read)?;
+            let load =
+                |api| Rules::load(if api == API || files.rules(api).next().is_some() { &files } else { &builtin }, api);
+            output.print(explain(&SpecFiles::apis().map(load).collect::<Result<Vec<_>, _>>()?, name.as_deref())?)?;
+            true
+        }
+    };
+    if passed { Ok(()) } else { Err(Exit::Failed) }
+}
