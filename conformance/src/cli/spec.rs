@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Subcommand};
+use clap::{Args, Subcommand, ValueEnum};
 use drygpu_spec::rules::Rules;
 use drygpu_spec::text::SpecFiles;
 
@@ -34,6 +34,19 @@ pub(super) enum Command {
         #[arg(long, value_name = "DIR")]
         spec: Option<PathBuf>,
     },
+    /// Print the JSON Schema of a kind of file, for an editor
+    Schema {
+        #[arg(default_value = "rules")]
+        of: Format,
+    },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(super) enum Format {
+    Rules,
+    Cases,
+    Machine,
+    Deviations,
 }
 
 #[derive(Args)]
@@ -61,6 +74,16 @@ pub(super) fn run(command: &Command, output: &mut Output) -> Result<(), Exit> {
             let mutation = mutants.then(|| Mutation::of(&audit));
             mutation.iter().try_for_each(|mutation| output.print(format_args!("\n{mutation}")))?;
             coverage.is_complete() && mutation.is_none_or(|mutation| mutation.is_enough())
+        }
+        Command::Schema { of } => {
+            let schema = match of {
+                Format::Rules => drygpu_spec::rules::schema(),
+                Format::Cases => drygpu_spec::cases::schema(),
+                Format::Machine => drygpu_mock::topology::schema(),
+                Format::Deviations => crate::deviations::schema(),
+            };
+            output.print(format_args!("{:#}\n", schema.as_value()))?;
+            true
         }
         Command::Explain { name, spec } => {
             let builtin = SpecFiles::builtin();

@@ -6,7 +6,8 @@ use std::{fs, io};
 
 use drygpu_spec::Diagnostic;
 use drygpu_spec::cases::{Condition, Language};
-use drygpu_spec::text::{OneOrMany, Source, Text, suggest};
+use drygpu_spec::text::{OneOrMany, Scalar, Source, Text, VERSION, suggest};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_saphyr::Spanned;
 
@@ -15,31 +16,44 @@ use crate::Suite;
 
 const ADAPTERS: [&str; 4] = ["mock", "cuda", "level-zero", "ur"];
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct File {
     #[serde(rename = "version")]
+    #[schemars(extend("const" = VERSION))]
     _version: u32,
     deviations: Vec<Cause>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Cause {
+    #[schemars(with = "String")]
     adapter: Text,
+    #[schemars(with = "Option<Scalar>")]
     driver: Option<Text>,
+    #[schemars(with = "Option<Scalar>")]
     needs: Option<Text>,
+    #[schemars(with = "String")]
     reason: Text,
+    #[schemars(with = "Vec<Symptom>")]
     cases: Spanned<Vec<Symptom>>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Symptom {
+    #[schemars(with = "OneOrMany")]
     id: Spanned<OneOrMany>,
     #[serde(default)]
     step: String,
+    #[schemars(with = "OneOrMany")]
     got: Spanned<OneOrMany>,
+}
+
+/// The JSON Schema of a file of deviations.
+pub(crate) fn schema() -> schemars::Schema {
+    drygpu_spec::text::schema::<File>("drygpu deviations")
 }
 
 /// The language of `needs`.

@@ -13,6 +13,7 @@ use drygpu_spec::text::{Position, Source};
 
 use crate::simulation::Simulation;
 use crate::{CaseReport, Failure, Report, Status, Suite};
+pub(crate) use file::schema;
 use range::Range;
 
 /// Each file of `fixtures/deviations/`, by name.

@@ -12,7 +12,7 @@ use crate::Finding;
 const MAX_PER_KIND: u64 = 100;
 
 /// The index of a call, and that of the rule which decided it, if one did.
-pub type Decision = (usize, Option<usize>);
+pub(crate) type Decision = (usize, Option<usize>);
 
 /// The record of one run.
 #[derive(Debug, Default)]

@@ -3,48 +3,59 @@
 use std::collections::BTreeMap;
 
 use drygpu_spec::Diagnostic;
-use drygpu_spec::text::{Size, Source, Text};
+use drygpu_spec::text::{Scalar, Size, Source, Text, VERSION};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_saphyr::Spanned;
 
 use super::builder::{MAX_DEVICES, check_device_count, check_page_size};
 use super::{Gpu, Link, Topology, Vendor};
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct File {
     #[serde(rename = "version")]
+    #[schemars(with = "u32", extend("const" = VERSION))]
     _version: u32,
+    /// What the machine is.
     #[serde(default)]
     about: String,
+    /// Which of its values are measured.
     #[serde(default)]
     measured: String,
     #[serde(default)]
     vendor: Vendor,
+    #[schemars(with = "Option<Size>")]
     page_size: Option<Spanned<Size>>,
     host_memory: Option<Size>,
+    /// How many peers one device can enable.
     peer_limit: Option<usize>,
     #[serde(default)]
     driver: Driver,
+    #[schemars(with = "Vec<Device>")]
     devices: Spanned<Vec<Spanned<Device>>>,
     #[serde(default)]
+    #[schemars(with = "Vec<Links>")]
     links: Vec<Spanned<Links>>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Driver {
+    /// As in 13.0.
+    #[schemars(with = "Option<Scalar>")]
     version: Option<Text>,
     default_context: Option<bool>,
     #[serde(default)]
     host_events: bool,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Device {
     name: Option<String>,
     memory: Size,
+    /// How many such devices there are.
     count: Option<usize>,
     #[serde(default)]
     sub_devices: usize,
@@ -52,14 +63,17 @@ struct Device {
     images: Option<bool>,
     host_registration: Option<bool>,
     read_only_registration: Option<bool>,
+    /// Values of CUDA's attributes, by number.
     #[serde(default)]
     cuda_attributes: BTreeMap<u32, i32>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Links {
+    /// Devices that are all linked, both ways.
     among: Option<Vec<usize>>,
+    /// With `peer`, one direction of a link.
     device: Option<usize>,
     peer: Option<usize>,
     access: Option<bool>,
@@ -68,6 +82,11 @@ struct Links {
     #[serde(default)]
     unified: bool,
     speed: f64,
+}
+
+/// The JSON Schema of a machine file.
+pub fn schema() -> schemars::Schema {
+    drygpu_spec::text::schema::<File>("drygpu machine")
 }
 
 /// Reads `13.0` as (13, 0).

@@ -14,6 +14,7 @@ pub use builder::{Gpu, Link, TopologyBuilder};
 use drygpu_spec::text::{Source, suggest};
 use drygpu_spec::{Connection, Diagnostic};
 pub(crate) use file::driver_version;
+pub use file::schema;
 use serde::Deserialize;
 
 const BUILTIN: &[(&str, &str)] = &include!(concat!(env!("OUT_DIR"), "/machines.rs"));
@@ -31,7 +32,7 @@ pub struct Topology(Arc<Layout>);
 
 /// Which vendor's simulated driver can present a machine. The portable mock presents any.
 #[doc(hidden)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Vendor {
     #[default]

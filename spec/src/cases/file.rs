@@ -1,8 +1,9 @@
 //! Reads case files, and expands each `for` into cases.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer, de};
 use serde_saphyr::Spanned;
@@ -11,42 +12,61 @@ use super::check::Checker;
 use super::language::BOOL;
 use super::{Action, Arguments, Case, Condition, Evaluator, Language, Parameter, Simulate, Step, Value, Words, World};
 use crate::expr::{Expr, Form, Mistake};
-use crate::text::{Diagnostic, Entries, OneOrMany, Position, Source, SpecFiles, Text, suggest};
+use crate::text::{Diagnostic, Entries, OneOrMany, Position, Scalar, Source, SpecFiles, Text, VERSION, suggest};
 
 /// The most combinations of one `for`, before `where` selects among them.
 const MAX_COMBINATIONS: usize = 10_000;
 /// The most cases of one API.
 const MAX_CASES: usize = 100_000;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct File {
     #[serde(rename = "version")]
+    #[schemars(with = "u32", extend("const" = VERSION))]
     _version: IgnoredAny,
+    /// Named lists of steps, for `with`.
     #[serde(default)]
+    #[schemars(with = "BTreeMap<String, Vec<String>>")]
     setups: Entries<Vec<Text>>,
     cases: Vec<Entry>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Entry {
+    /// Unique, and a filter by prefix.
+    #[schemars(with = "String")]
     id: Text,
+    /// What the case shows.
     about: Option<String>,
+    /// A condition on the machine. Where it is false the case is skipped.
+    #[schemars(with = "Option<Scalar>")]
     needs: Option<Text>,
+    /// Whether it starts with a driver that nothing has called.
     #[serde(default)]
     bare: bool,
     #[serde(default)]
     simulate: Simulate,
+    /// Setups whose steps come first.
+    #[schemars(with = "Option<OneOrMany>")]
     with: Option<Spanned<OneOrMany>>,
+    /// Lists of values. The case runs for each combination.
     #[serde(default, rename = "for")]
+    #[schemars(with = "BTreeMap<String, Vec<Choice>>")]
     ranges: Entries<Vec<Spanned<Choice>>>,
+    /// A condition that selects among the combinations.
     #[serde(rename = "where")]
+    #[schemars(with = "Option<Scalar>")]
     filter: Option<Text>,
+    /// The program.
+    #[schemars(with = "Vec<String>")]
     steps: Vec<Text>,
 }
 
 /// One value of a `for`, as the text of an expression. YAML may have read it as a number or a list.
+#[derive(JsonSchema)]
+#[schemars(inline, extend("type" = ["string", "integer", "boolean", "null", "array"]))]
 struct Choice(String);
 
 impl<'de> Deserialize<'de> for Choice {
@@ -75,6 +95,11 @@ impl<'de> Deserialize<'de> for Choice {
         }
         deserializer.deserialize_any(Visitor)
     }
+}
+
+/// The JSON Schema of a case file.
+pub fn schema() -> schemars::Schema {
+    crate::text::schema::<File>("drygpu cases")
 }
 
 /// Reads and checks the cases of `api`, in the order of their files.

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 pub use bindings::write_bindings;
 pub use condition::{Args, Condition, FactArgs, distinct, narrow};
+pub use file::schema;
 pub use vocabulary::{Fact, Type, Vocabulary};
 
 use crate::FindingKind;
@@ -114,7 +115,7 @@ pub enum Then {
 }
 
 /// How a rule is known.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Basis {
     /// A recording shows it on hardware.

@@ -1,6 +1,7 @@
 //! Reading the files that people write, and saying where they are wrong.
 
 mod diagnostic;
+mod schema;
 mod size;
 mod source;
 mod survey;
@@ -8,6 +9,7 @@ mod tree;
 mod yaml;
 
 pub use diagnostic::{Diagnostic, Position, suggest};
+pub use schema::{Scalar, schema};
 pub use size::{Size, parse_size, unit};
 pub use source::Source;
 pub use tree::{SpecFiles, builtin_vocabulary};
