@@ -70,12 +70,12 @@ fn explain_rule(rules: &Rules, rule: &Rule, via: &[String]) -> String {
 /// What each fact that the conditions read means.
 fn glossary<'a>(rules: &Rules, conditions: impl IntoIterator<Item = &'a Condition>) -> String {
     let mut read = std::collections::BTreeSet::new();
-    for condition in conditions {
-        super::mutants::visit(&mut condition.clone(), &mut |part| {
-            if let Condition::Fact(index, _) = part {
-                read.insert(usize::from(*index));
-            }
-        });
+    let mut parts: Vec<Condition> = conditions.into_iter().cloned().collect();
+    while let Some(mut part) = parts.pop() {
+        if let Condition::Fact(index, _) = part {
+            read.insert(usize::from(index));
+        }
+        parts.extend_from_slice(super::mutants::operands(&mut part));
     }
     let facts = read.into_iter().map(|index| &rules.vocabulary.facts[index]);
     let lines: String = facts.map(|fact| format!("  {}: {}\n", fact.name, fact.means)).collect();

@@ -1,6 +1,6 @@
 //! Finds what is wrong with a spec that loads.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use drygpu_spec::Diagnostic;
@@ -69,25 +69,28 @@ impl Lint {
         }
     }
 
-    /// A case in which a rule refuses a call needs one in its file in which that call is not refused.
+    /// Each call that a case has refused succeeds in some case, and one of them does in the same file.
     fn uncontrolled(&mut self, audit: &Audit, api: &str, rules: &Rules) {
-        let (mut refused, mut accepted) = (BTreeSet::new(), BTreeSet::new());
+        let (mut refused, mut accepted) = (BTreeMap::<_, BTreeSet<_>>::new(), BTreeMap::<_, BTreeSet<_>>::new());
         for trial in audit.passing(api) {
+            let file = &audit.cases[trial.case].position.file;
             for &(call, rule) in &trial.run.decisions {
                 match rule.map(|rule| rules.calls[call].rules[rule].then) {
-                    Some(Then::Error(_) | Then::Undefined(_)) => refused.insert((trial.case, call)),
+                    Some(Then::Error(_) | Then::Undefined(_)) => refused.entry(trial.case).or_default().insert(call),
                     Some(Then::Unmodelled) => continue,
-                    _ => accepted.insert((&audit.cases[trial.case].position.file, call)),
+                    _ => accepted.entry(call).or_default().insert(file),
                 };
             }
         }
         let mut told = BTreeSet::new();
-        for (case, call) in refused.into_iter().map(|(case, call)| (&audit.cases[case], call)) {
+        for (case, calls) in refused.into_iter().map(|(case, calls)| (&audit.cases[case], calls)) {
             let Position { file, line, .. } = &case.position;
-            if !accepted.contains(&(file, call)) && told.insert((file, line, call)) {
+            let beside = calls.iter().filter_map(|call| accepted.get(call)).any(|files| files.contains(file));
+            let lacking = calls.iter().find(|call| !accepted.contains_key(call)).map(|call| (call, ""));
+            let lacking = lacking.or(calls.first().filter(|_| !beside).map(|call| (call, " in its file")));
+            if let Some((&call, place)) = lacking.filter(|_| told.insert((file, line))) {
                 let name = &rules.calls[call].name;
-                let message =
-                    format!("{} expects an error of {name}, and no case in its file has that call succeed", case.id);
+                let message = format!("{} expects an error of {name}, and no case{place} has that call succeed", case.id);
                 self.error("no-control", &case.position, message);
             }
         }

@@ -60,7 +60,7 @@ impl Mutant {
                 Edit::Bound { guard, nth, by } => {
                     let guard = guard.and_then(|guard| rule.guards.iter_mut().nth_back(guard));
                     let mut count = 0;
-                    each_bound(guard.map_or(&mut rule.condition, |guard| &mut guard.condition), |bound| {
+                    each_bound(guard.map_or(&mut rule.condition, |guard| &mut guard.condition), &mut |bound| {
                         if count == nth {
                             *bound = Condition::Binary(Binary::Add, Box::new([bound.clone(), Condition::Const(by)]));
                         }
@@ -118,7 +118,7 @@ fn bounds(rules: &Rules) -> impl Iterator<Item = Mutant> {
             let guards = guards.map(|(depth, (guard, line))| (Some(depth), &guard.condition, format!("`{line}`")));
             for (guard, condition, text) in guards.chain([(None, &rule.condition, own)]) {
                 let mut count = 0;
-                each_bound(&mut condition.clone(), |_| count += 1);
+                each_bound(&mut condition.clone(), &mut |_| count += 1);
                 for (nth, by) in (0..count).flat_map(|nth| [(nth, -1), (nth, 1)]) {
                     let what = format!("add {by} to the right of comparison {} of {text}", nth + 1);
                     let (position, edit) = (rule.position.clone(), Edit::Bound { guard, nth, by });
@@ -131,25 +131,24 @@ fn bounds(rules: &Rules) -> impl Iterator<Item = Mutant> {
     mutants.into_values()
 }
 
-/// Calls `each` with the right side of every `<`, `<=`, `>` and `>=`.
-fn each_bound(condition: &mut Condition, mut each: impl FnMut(&mut Condition)) {
-    visit(condition, &mut |part| {
-        if let Condition::Binary(Binary::Lt | Binary::Le | Binary::Gt | Binary::Ge, sides) = part {
-            each(&mut sides[1]);
-        }
-    });
+/// Calls `each` with the right side of every `<`, `<=`, `>` and `>=` that is written as such.
+fn each_bound(condition: &mut Condition, each: &mut dyn FnMut(&mut Condition)) {
+    // `min` and `max` compile to a comparison that picks one of its own sides.
+    let picks = matches!(&condition, Condition::If(parts)
+        if matches!(&parts[0], Condition::Binary(_, sides) if parts[1..].iter().all(|part| sides.contains(part))));
+    operands(condition).iter_mut().skip(picks.into()).for_each(|operand| each_bound(operand, each));
+    if let Condition::Binary(Binary::Lt | Binary::Le | Binary::Gt | Binary::Ge, sides) = condition {
+        each(&mut sides[1]);
+    }
 }
 
-/// Calls `each` with every part of `condition`, operands first.
-pub(super) fn visit(condition: &mut Condition, each: &mut dyn FnMut(&mut Condition)) {
+pub(super) fn operands(condition: &mut Condition) -> &mut [Condition] {
     use Condition::{Any, Const, Distinct, Fact, If, Item, Len, Not, OneOf, PowerOfTwo, Scalar, Signed};
-    let operands: &mut [Condition] = match condition {
+    match condition {
         Const(_) | Scalar(_) | Item | Len(_) | Distinct(_) => &mut [],
         Signed(a) | Not(a) | PowerOfTwo(a) | OneOf(a, _) | Any(_, a) => std::slice::from_mut(a),
         Fact(_, operands) => operands,
         Condition::Binary(_, operands) => &mut operands[..],
         If(operands) => &mut operands[..],
-    };
-    operands.iter_mut().for_each(|operand| visit(operand, each));
-    each(condition);
+    }
 }

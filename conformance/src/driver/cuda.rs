@@ -60,8 +60,9 @@ pub(crate) static DIALECT: Dialect = Dialect {
         Lifetime::new(&["cuModuleLoadData", "cuModuleLoadDataEx"], &["cuModuleUnload"]),
     ],
     callbacks: |name| match name {
-        "CUhostFn" => Some(host_function as *const () as u64),
-        "CUstreamCallback" => Some(stream_callback as *const () as u64),
+        "calling_function" => Some(calling_function as *const () as u64),
+        "host_function" => Some(host_function as *const () as u64),
+        "stream_callback" => Some(stream_callback as *const () as u64),
         _ => None,
     },
 };
@@ -74,6 +75,15 @@ fn library(functions: Functions) -> Library {
 
 extern "C" fn host_function(task: *mut c_void) {
     tasks::perform(task as u64);
+}
+
+/// It calls only the simulated driver, so it is harmless on any other.
+extern "C" fn calling_function(task: *mut c_void) {
+    // SAFETY: the simulated driver gives each symbol the signature that the ABI declares.
+    let simulated = library(unsafe { Functions::from_lookup(drygpu_mock_cuda::lookup) });
+    if let Some(result) = simulated("cuCtxSynchronize", &[]) {
+        tasks::note_answer(task as u64, result as u32);
+    }
 }
 
 extern "C" fn stream_callback(_: CUstream, _: CUresult, task: *mut c_void) {

@@ -10,7 +10,7 @@ const UNWRITTEN: u8 = 0xa5;
 /// The least size of what an argument points to. A list that is too short goes on with zeros.
 const ROOM: usize = 4096;
 
-/// Gives the address of the runner's function of a callback type.
+/// Gives the address of the runner's callback of this name.
 pub(super) type Callbacks = fn(&str) -> Option<u64>;
 
 /// The arguments of one call, and the memory that they point to.
@@ -89,8 +89,8 @@ impl Frame {
             (CType::Handle(name), Value::Handle(kind, raw)) if kind.is_none_or(|kind| kind == *name) => {
                 raw.to_le_bytes().into()
             }
-            (CType::Callback(name), Value::Word(set, _)) if name == set => {
-                (self.callbacks)(name).ok_or_else(|| format!("the runner has no {name}"))?.to_le_bytes().into()
+            (CType::Callback(name), Value::Word(set, word)) if name == set => {
+                (self.callbacks)(word).ok_or_else(|| format!("the runner has no {name}"))?.to_le_bytes().into()
             }
             (&CType::Bytes(size), Value::Bytes(bytes)) if bytes.len() == size => bytes.to_vec(),
             (CType::Struct(layout), Value::Record(given)) if given.len() == layout.fields.len() => {

@@ -205,6 +205,7 @@ impl<'a> DriverTarget<'a> {
             "task" => Value::Pointer(self.tasks.add(Duration::from_millis(args.take::<u32>()?.into()))),
             "release" => self.tasks.release(args.take::<Ptr>()?.raw())?.into(),
             "done" => self.tasks.is_done(args.take::<Ptr>()?.raw())?.into(),
+            "answer" => self.tasks.answer(args.take::<Ptr>()?.raw())?.into(),
             "outputs" => Value::List(self.last.as_ref().ok_or_else(none_yet)?.results()),
             "wrote" => self.last.as_ref().ok_or_else(none_yet)?.wrote().into(),
             _ => (self.dialect.shorthand)(self, args)?,

@@ -13,6 +13,8 @@ struct Task {
     limit: Duration,
     released: bool,
     done: bool,
+    /// What the driver answered to a call from the host function.
+    answer: Option<u32>,
 }
 
 fn table() -> MutexGuard<'static, BTreeMap<u64, Task>> {
@@ -28,6 +30,11 @@ pub(super) fn perform(id: u64) {
     tasks.entry(id).and_modify(|task| task.done = true);
 }
 
+/// Notes the result of a call that a host function has made.
+pub(super) fn note_answer(id: u64, result: u32) {
+    table().entry(id).and_modify(|task| task.answer = Some(result));
+}
+
 /// The tasks of one case. Dropping them lets any host function go.
 #[derive(Default)]
 pub(super) struct Tasks(Vec<u64>);
@@ -37,7 +44,7 @@ impl Tasks {
     pub(super) fn add(&mut self, limit: Duration) -> u64 {
         static ISSUED: AtomicU64 = AtomicU64::new(1);
         let id = ISSUED.fetch_add(1, Ordering::Relaxed);
-        table().insert(id, Task { limit, released: false, done: false });
+        table().insert(id, Task { limit, released: false, done: false, answer: None });
         self.0.push(id);
         id
     }
@@ -48,6 +55,10 @@ impl Tasks {
 
     pub(super) fn release(&self, id: u64) -> Result<(), String> {
         self.with(id, |task| task.released = true).inspect(|()| RELEASED.notify_all())
+    }
+
+    pub(super) fn answer(&self, id: u64) -> Result<u32, String> {
+        self.with(id, |task| task.answer)?.ok_or_else(|| "this task has not called the driver".into())
     }
 
     pub(super) fn is_done(&self, id: u64) -> Result<bool, String> {

@@ -21,7 +21,8 @@ checks:
         when: forked
         then: not_initialized
         says: is made in a fork of a process that had called cuInit, where the driver cannot be used
-        basis: measured
+        basis: assumed
+        source: Driver 580 answered so in a forked child. No case can fork on hardware, so no recording shows it.
 
   - check: started
     source: *driver
@@ -32,7 +33,8 @@ checks:
         then: not_permitted
         finding: undefined-use
         says: is made from a host function, which must not call the driver
-        basis: measured
+        basis: documented
+        source: CUDA Driver API, cuLaunchHostFunc
 
   - check: device
     params: {device: int}

@@ -29,6 +29,7 @@ pub(in crate::cases) static LANGUAGE: LazyLock<Language> = LazyLock::new(|| {
         ("CU_STREAM_LEGACY", stream(CU_STREAM_LEGACY)),
         ("CU_STREAM_PER_THREAD", stream(CU_STREAM_PER_THREAD)),
         ("host_function", Value::Word("CUhostFn", "host_function")),
+        ("calling_function", Value::Word("CUhostFn", "calling_function")),
         ("stream_callback", Value::Word("CUstreamCallback", "stream_callback")),
     ]);
     let constants = constants(&ABI, own);

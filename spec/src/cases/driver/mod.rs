@@ -10,7 +10,7 @@ use super::language::{ANY, BOOL, BYTES, INT, Kind, NOTHING, NULL, POINTER, STR, 
 use super::{Signature, Value};
 
 /// What the runner serves for every driver API.
-const BUILT_IN: [Signature; 15] = [
+const BUILT_IN: [Signature; 16] = [
     signature("pages", &[("size", INT)], POINTER),
     signature("huge_pages", &[("size", INT)], POINTER),
     signature("read_only_pages", &[("data", BYTES)], POINTER),
@@ -24,6 +24,7 @@ const BUILT_IN: [Signature; 15] = [
     signature("task", &[("milliseconds", INT)], POINTER),
     signature("release", &[("task", POINTER)], NOTHING),
     signature("done", &[("task", POINTER)], BOOL),
+    signature("answer", &[("task", POINTER)], INT),
     signature("outputs", &[], ANY.list()),
     signature("wrote", &[], BOOL),
 ];
