@@ -18,7 +18,11 @@ fn shipped_files_are_valid_and_misspelt_ones_are_not() {
     for (format, folder, typos) in [
         ("rules", "../spec/rules", [("calls:", "cals:"), ("basis:", "bases:"), ("finding: ", "finding: x")]),
         ("cases", "../spec/cases", [("setups:", "setup:"), ("needs:", "need:"), ("faults:", "fault:")]),
-        ("machine", "../fixtures/machines", [("links:", "link:"), ("count:", "cuont:"), ("version: 1\n", "version: 2\n")]),
+        (
+            "machine",
+            "../fixtures/machines",
+            [("links:", "link:"), ("count:", "cuont:"), ("version: 1\n", "version: 2\n")],
+        ),
         ("deviations", "../fixtures/deviations", [("reason:", "raeson:"), ("step:", "steps:"), ("driver:", "drive:")]),
     ] {
         let output = Command::new(env!("CARGO_BIN_EXE_drygpu")).args(["spec", "schema", format]).output().unwrap();

@@ -90,7 +90,8 @@ impl Lint {
             let lacking = lacking.or(calls.first().filter(|_| !beside).map(|call| (call, " in its file")));
             if let Some((&call, place)) = lacking.filter(|_| told.insert((file, line))) {
                 let name = &rules.calls[call].name;
-                let message = format!("{} expects an error of {name}, and no case{place} has that call succeed", case.id);
+                let message =
+                    format!("{} expects an error of {name}, and no case{place} has that call succeed", case.id);
                 self.error("no-control", &case.position, message);
             }
         }

@@ -279,3 +279,12 @@ cases:
       - buffer_unmap(q1, b, m)
       - assert buffer_read(q1, b, 0, 64) == patch(noise(1, 64), 8, words(7))
       - assert [direct(), staged()] == moves[1]
+
+  - id: buffer/map/an-allocation-goes-where-a-mapping-cannot
+    with: queue
+    steps:
+      - p = usm_host_alloc(ctx, 8)
+      - usm_fill(q, p, bytes(1), 8)
+      - kernel_launch(q, "iota", 1, [p, 0])
+      - queue_finish(q)
+      - usm_free(ctx, p)

@@ -67,3 +67,6 @@ cases:
       - cuModuleLoadData(cell("junk")) -> invalid_image
       - cuModuleLoadData(cell(".version 7.0 junk")) -> invalid_ptx
       - cuModuleLoadData(ptx)
+  - id: cuda/module/no-file
+    steps:
+      - cuModuleLoad("/no/such/module.ptx") -> file_not_found

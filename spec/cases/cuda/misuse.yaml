@@ -20,9 +20,18 @@ cases:
       - cuStreamDestroy(s)
       - cuEventDestroy(e)
       - cuStreamSynchronize(s) -> undefined
+      - expect_finding("use-after-free")
       - cuEventQuery(e) -> undefined
       - expect_finding("use-after-free")
       - cuEventDestroy(e) -> undefined
+      - expect_finding("double-free")
+  - id: cuda/misuse/destroyed-pool
+    steps:
+      - pool = cuMemPoolCreate(CUmemPoolProps(allocType=1, location=CUmemLocation(CU_MEM_LOCATION_TYPE_DEVICE)))
+      - cuMemPoolDestroy(pool)
+      - cuMemPoolTrimTo(pool, 0) -> undefined
+      - expect_finding("use-after-free")
+      - cuMemPoolDestroy(pool) -> undefined
       - expect_finding("double-free")
   - id: cuda/misuse/made-up-handle
     steps:
@@ -126,3 +135,8 @@ cases:
       - cuArray3DCreate(CUDA_ARRAY3D_DESCRIPTOR(4, 4, 4, CU_AD_FORMAT_FLOAT, 1, Flags=1)) -> not_supported
       - cuMemPoolCreate(CUmemPoolProps(allocType=2, location=CUmemLocation(CU_MEM_LOCATION_TYPE_DEVICE))) -> not_supported
       - cuPointerGetAttribute(5, cuMemAlloc(8)) -> not_supported
+  - id: cuda/unmodelled/context-affinity
+    needs: findings
+    steps:
+      - cuCtxCreate_v4(cell(words(0, 0, 1, 0, 0, 0)), 0, 0) -> not_supported
+      - cuCtxCreate_v4(null, 0, 0)

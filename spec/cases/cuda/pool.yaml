@@ -109,3 +109,8 @@ cases:
       - cuMemPoolSetAccess(pool, CUmemAccessDesc(CUmemLocation(1, 99), 3), 1) -> invalid_device
       - cuMemPoolSetAccess(pool, CUmemAccessDesc(CUmemLocation(0), 3), 1) -> not_supported
       - cuMemPoolSetAccess(pool, CUmemAccessDesc(gpu, 3), 1)
+  - id: cuda/pool/host-pool-has-no-own-device
+    needs: findings
+    steps:
+      - pool = cuMemPoolCreate(CUmemPoolProps(allocType=1, location=CUmemLocation(CU_MEM_LOCATION_TYPE_HOST)))
+      - cuMemPoolSetAccess(pool, CUmemAccessDesc(CUmemLocation(CU_MEM_LOCATION_TYPE_DEVICE, 0), 0), 1)

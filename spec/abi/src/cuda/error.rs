@@ -28,6 +28,7 @@ crate::declare::topic! {
             CUDA_ERROR_UNSUPPORTED_EXEC_AFFINITY = 224,
             CUDA_ERROR_INVALID_SOURCE = 300,
             CUDA_ERROR_OPERATING_SYSTEM = 304,
+            CUDA_ERROR_FILE_NOT_FOUND = 301,
             CUDA_ERROR_INVALID_HANDLE = 400,
             CUDA_ERROR_ILLEGAL_STATE = 401,
             CUDA_ERROR_NOT_FOUND = 500,

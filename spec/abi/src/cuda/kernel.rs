@@ -11,6 +11,7 @@ crate::declare::topic! {
     structs {}
     /// Modules and launches.
     functions KernelFunctions -> CUresult {
+        cuModuleLoad(module: *mut CUmodule, path: *const c_char);
         cuModuleLoadData(module: *mut CUmodule, image: *const c_void);
         cuModuleUnload(module: CUmodule);
         cuModuleGetFunction(function: *mut CUfunction, module: CUmodule, name: *const c_char);
