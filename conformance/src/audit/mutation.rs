@@ -60,7 +60,7 @@ fn score<'a>(mutants: impl Iterator<Item = &'a (Mutant, Fate)>) -> (usize, usize
 }
 
 fn try_all(audit: &Audit, api: &str, rules: &Rules) -> Vec<(Mutant, Fate)> {
-    // Machines on which a case's calls are all decided alike tell nothing more.
+    // Of the machines on which a case's calls are decided alike, one is tried. That can only lower the score.
     let mut seen = BTreeSet::new();
     let trials: Vec<&Trial> = audit.passing(api).filter(|it| seen.insert((it.case, &it.run.decisions))).collect();
     let mut mutants = mutants::of(rules);

@@ -16,8 +16,8 @@ use crate::bench::{Trial, objection};
 use crate::failure::{Failure, Phase};
 use crate::interpreter::{self, OnMismatch, Run};
 use crate::portable::Machine;
-use crate::target::Target;
 use crate::simulation::{Simulation, faults};
+use crate::target::Target;
 use crate::worker::Greeting;
 use crate::{CaseReport, RanOn, Report};
 

@@ -11,12 +11,14 @@ use drygpu::{Report, Suite};
 use crate::{CHECK, Desk, command, folder};
 
 /// Each command that prints, with the status that it has if it can.
-const PRINTERS: [(&str, i32); 6] = [
+const PRINTERS: [(&str, i32); 8] = [
     ("check usm/ --spec spec", 0),
     ("diff all.json all.json", 0),
     ("diff all.json shard.json", 1),
     ("matrix all.json --out m.md", 0),
     ("merge shard.json --out m.json", 0),
+    ("spec explain", 0),
+    ("spec schema cases", 0),
     ("--help", 0),
 ];
 

@@ -4,14 +4,16 @@
 //! otherwise the caller's flags for host memory.
 #![allow(unsafe_code)]
 
+use std::sync::Arc;
+
 use drygpu_abi::level_zero::*;
-use drygpu_mock::driver::{In, Out};
+use drygpu_mock::driver::{In, Out, host_allows};
 use drygpu_mock::judge::{Face, Outcome};
 use drygpu_mock::machine::{Area, Failure, Kind, Region, Request};
 use drygpu_spec::HostPages;
 
 use crate::records::{chained, fill};
-use crate::spec::{Facts, calls, host_flags};
+use crate::spec::{BUILTIN, Facts, calls, host_flags};
 use crate::{LevelZero, Session, waits};
 
 const DEVICE_PAGE: u64 = 64 << 10;
@@ -22,11 +24,15 @@ type DeviceDesc = In<ze_device_mem_alloc_desc_t>;
 
 impl LevelZero {
     /// The bytes that a copy means by `area`, whose offsets count from `address`.
-    pub(crate) fn place(&mut self, address: u64, area: Area) -> Result<Region, Failure> {
+    pub(crate) fn place(&mut self, address: u64, area: Area, writes: bool) -> Result<Region, Failure> {
         let (memory, whole) = (&self.machine.memory, area.shifted(address));
         let known = memory.region(address, area);
         if known.is_ok() || memory.is_reserved(address, area.end()) {
             return known;
+        }
+        // The built-in rules have asked this already.
+        if !Arc::ptr_eq(self.rules(), &BUILTIN) && !host_allows(whole.offset, whole.end() - whole.offset, writes) {
+            return Err(Failure::Unsound("the host cannot touch a range"));
         }
         // SAFETY: the API makes the caller keep a copy's memory valid until the copy is complete.
         unsafe { self.machine.pageable(whole) }

@@ -25,6 +25,7 @@ pub struct LevelZero {
     rules: Arc<Rules>,
     pub(crate) skip_kernels: bool,
     pub(crate) reads_environment: bool,
+    pub(crate) visible_devices: Option<String>,
     pub(crate) initialized: bool,
     /// Whether what is left at the end is a leak of the program's.
     pub(crate) owns_leftovers: bool,
@@ -64,6 +65,7 @@ impl Driver for LevelZero {
             rules,
             skip_kernels: settings.skip_kernels,
             reads_environment: settings.reads_environment,
+            visible_devices: settings.visible_devices.clone(),
             initialized: false,
             owns_leftovers: true,
             orphaned: false,

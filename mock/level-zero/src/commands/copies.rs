@@ -19,7 +19,7 @@ pub(crate) fn copy(ze: &mut Session<'_>, slot: &Slot, dst: Region, src: Region) 
 /// Judges and finds the memory at one end of a copy of rows.
 pub(crate) fn rows(ze: &mut LevelZero, list: u64, address: u64, area: Area, writes: bool) -> Outcome<Region> {
     ze.admit(calls::rows(list, address, area.end(), area.fits(u64::MAX), writes))?;
-    Ok(ze.place(address, area)?)
+    Ok(ze.place(address, area, writes)?)
 }
 
 fn linear(
@@ -36,7 +36,7 @@ fn linear(
     if ze.admit(calls::zeCommandListAppendMemoryCopy(list, dst, src, size, signal, slot.waits()))?.is_some() {
         return slot.append(ze, Work::Nothing);
     }
-    let (dst, src) = (ze.place(dst, Area::run(0, size))?, ze.place(src, Area::run(0, size))?);
+    let (dst, src) = (ze.place(dst, Area::run(0, size), true)?, ze.place(src, Area::run(0, size), false)?);
     copy(ze, &slot, dst, src)
 }
 
@@ -111,7 +111,7 @@ fn fill(
     {
         return slot.append(ze, Work::Nothing);
     }
-    let dst = ze.place(address, Area::run(0, size))?;
+    let dst = ze.place(address, Area::run(0, size), true)?;
     slot.append(ze, Work::Fill { dst, pattern: (0..length).map_while(|at| pattern.at(at).get()).collect() })
 }
 

@@ -43,7 +43,8 @@ impl fmt::Display for Device {
 impl LevelZero {
     /// Makes the handles of the devices that the affinity mask lets through.
     pub(crate) fn find_devices(&mut self) -> Result<(), Failure> {
-        let mask = std::env::var("ZE_AFFINITY_MASK").ok().filter(|_| self.reads_environment).unwrap_or_default();
+        let variable = std::env::var("ZE_AFFINITY_MASK").ok().filter(|_| self.reads_environment);
+        let mask = self.visible_devices.clone().or(variable).unwrap_or_default();
         let counts: Vec<usize> = self.machine.layout().devices.iter().map(|gpu| gpu.sub_devices).collect();
         for (gpu, tiles) in affinity::visible(&mask, &counts).into_iter().enumerate() {
             let Some(tiles) = tiles else { continue };
