@@ -45,10 +45,8 @@ fn every_shipped_rule_has_a_case_and_a_control_and_every_recording_replays() {
 
 #[test]
 fn the_shipped_spec_passes_lint() {
-    let (_, out, err) = drygpu(&TempDir::new().unwrap(), "spec lint");
-    assert_eq!(count(&out, &["errors: ", "warnings: "]), 1, "{out}{err}");
-    // The CUDA driver's own cases are not in a recording yet.
-    assert_eq!(count(&out, &["error["]), count(&out, &["error[unrecorded]", "rules/cuda/"]), "{out}");
+    let (status, out, err) = drygpu(&TempDir::new().unwrap(), "spec lint");
+    assert_eq!(status, 0, "{out}{err}");
 }
 
 #[test]

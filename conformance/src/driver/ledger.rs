@@ -75,6 +75,9 @@ impl Ledger {
     /// The call that ends the newest object, and its arguments.
     pub(super) fn pop(&mut self) -> Option<(&'static str, Vec<Value>)> {
         let Object { lifetime, value, owner, .. } = self.0.pop()?;
-        Some((lifetime.ended_by[0], owner.filter(|_| lifetime.within).into_iter().chain([value]).collect()))
+        Some((
+            lifetime.ended_by[0],
+            lifetime.within.then(|| owner.unwrap_or(Value::Null)).into_iter().chain([value]).collect(),
+        ))
     }
 }

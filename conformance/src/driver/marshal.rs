@@ -105,6 +105,7 @@ impl Frame {
                 bytes
             }
             (CType::Pointer(target), Value::Str(text)) if **target == CType::Char => self.keep(text.clone().into()),
+            (CType::Pointer(target), Value::Pointer(raw)) if **target == CType::Opaque => raw.to_le_bytes().into(),
             (CType::Pointer(target), Value::List(items)) => {
                 let items: Result<Vec<_>, _> = items.iter().map(|item| self.encode(target, item)).collect();
                 self.keep(items?.concat())

@@ -93,8 +93,9 @@ fn settings(case: &Case, topology: &Topology, rules: Option<Arc<Rules>>) -> Resu
         trace: true,
         ..Settings::new(topology)
     };
-    if !case.simulate.cuda_attributes.is_empty() {
+    if !case.simulate.is_plain() {
         for gpu in &mut settings.topology.layout_mut().devices {
+            gpu.read_only_registration = case.simulate.read_only_registration.unwrap_or(gpu.read_only_registration);
             gpu.cuda_attributes.extend(&case.simulate.cuda_attributes);
         }
     }

@@ -101,3 +101,11 @@ cases:
       - cuStreamSynchronize(handle(3)) -> undefined
       - cuStreamDestroy(handle(3)) -> undefined
       - cuStreamDestroy(CU_STREAM_PER_THREAD) -> invalid_context
+  - id: cuda/limits/checked-host-copy
+    about: From 16 MiB on, a copy is checked against the end of the program's memory.
+    steps:
+      - h = pages(16 MiB)
+      - cuMemcpy(h, h, 8)
+      - unmap(h + 16 MiB - page_size, page_size)
+      - cuMemcpy(h, h, 16 MiB) -> undefined
+      - expect_finding("out-of-bounds")

@@ -20,7 +20,8 @@ cases:
       - zeContextGetStatus(ctx) -> device_lost
       - zeCommandListAppendBarrier(list) -> device_lost
   - id: level-zero/map/read-only-unsupported
-    needs: findings and host_registration and not read_only_registration
+    needs: host_registration
+    simulate: {read_only_registration: false}
     steps:
       - h = pages(page_size)
       - map_pages(h, page_size, ZE_HOST_MEM_ALLOC_FLAG_MEM_READ_ONLY) -> unsupported_feature

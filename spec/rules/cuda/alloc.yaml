@@ -53,7 +53,8 @@ checks:
         then: context_is_destroyed
         finding: use-after-free
         says: frees {ptr} after the end of {current}
-        basis: measured
+        basis: assumed
+        source: A destroyed context gives this answer to every call that needs one. No recording shows it for this call.
 
 calls:
   - call: cuMemAlloc

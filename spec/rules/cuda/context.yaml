@@ -172,7 +172,11 @@ calls:
     source: *driver
     rules:
       - use: context_or_current(context)
-      - {id: cuda/primary/version-when-inactive, when: health(context) == health.inactive, then: invalid_context, basis: measured}
+      - id: cuda/primary/version-when-inactive
+        when: health(context) == health.inactive
+        then: invalid_context
+        basis: assumed
+        source: Driver 580 answered so, but no recording holds the case that shows it.
       - use: out(out)
 
   - call: cuCtxGetId

@@ -76,6 +76,8 @@ pub struct Simulate {
     pub skip_kernels: bool,
     /// The driver's list of visible devices, as in `CUDA_VISIBLE_DEVICES`.
     pub visible_devices: Option<String>,
+    /// Whether every device can register memory as read-only.
+    pub read_only_registration: Option<bool>,
     /// Values of CUDA's attributes for every device, by number.
     pub cuda_attributes: BTreeMap<u32, i32>,
 }

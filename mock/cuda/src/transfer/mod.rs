@@ -12,11 +12,13 @@ mod linear;
 mod pageable;
 mod pitched;
 
-use drygpu_mock::driver::Entry;
+use std::sync::Arc;
+
+use drygpu_mock::driver::{Entry, host_allows};
 use drygpu_mock::judge::{Face, Outcome};
 use drygpu_mock::machine::{Area, Failure, Kind, Region, Work};
 
-use crate::spec::calls;
+use crate::spec::{BUILTIN, calls};
 use crate::streams::{catch_up, finish};
 use crate::{Cuda, Session};
 
@@ -59,6 +61,12 @@ impl Cuda {
                 Some(block) => Ok(Place::Known(memory.region(address, area)?, block.kind)),
                 None if address == 0 || !area.shifted(address).fits(isize::MAX as u64) => {
                     Err(Failure::Unsound("a host range is null or wraps"))
+                }
+                // Asking costs a system call, and the built-in rules have asked where that is worth it.
+                None if !Arc::ptr_eq(self.rules(), &BUILTIN)
+                    && !host_allows(address + area.end().saturating_sub(1), 1, false) =>
+                {
+                    Err(Failure::Unsound("a host range ends in memory that is not mapped"))
                 }
                 None => Ok(Place::Pageable(area.shifted(address))),
             },
