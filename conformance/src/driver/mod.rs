@@ -104,6 +104,7 @@ struct DriverTarget<'a> {
     tasks: Tasks,
     threads: Threads,
     pages: Pages,
+    files: Vec<tempfile::NamedTempFile>,
 }
 
 impl<'a> DriverTarget<'a> {
@@ -123,6 +124,7 @@ impl<'a> DriverTarget<'a> {
             tasks: Tasks::default(),
             threads: Threads::new(library),
             pages: Pages::default(),
+            files: Vec::new(),
         }
     }
 
@@ -185,6 +187,14 @@ impl<'a> DriverTarget<'a> {
             "huge_pages" => Value::Pointer(self.pages.map(args.take()?, HUGE_PAGE)?),
             "read_only_pages" => Value::Pointer(self.pages.holding(&args.take::<Bytes>()?, self.page_size, false)?),
             "cell" => Value::Pointer(self.pages.holding(&marshal::cell(args.take()?)?, self.page_size, true)?),
+            "file" => {
+                let text: String = args.take()?;
+                let file = tempfile::NamedTempFile::new().and_then(|file| std::fs::write(&file, text).map(|()| file));
+                let file = file.map_err(|error| format!("cannot write a temporary file: {error}"))?;
+                let path = file.path().display().to_string();
+                self.files.push(file);
+                Value::Str(path)
+            }
             "unmap" | "remap" => self.pages.replace(args.take::<Ptr>()?.raw(), args.take()?, name == "remap")?.into(),
             "peek" => self.view(args.take()?, args.take()?).map(|view| view.read(0, view.size()))?.into(),
             "poke" => {

@@ -70,3 +70,8 @@ cases:
   - id: cuda/module/no-file
     steps:
       - cuModuleLoad("/no/such/module.ptx") -> file_not_found
+  - id: cuda/module/from-a-file
+    needs: findings
+    steps:
+      - module = cuModuleLoad(file(".version 7.0 .target sm_50 .visible .entry own() { ret; }"))
+      - cuModuleGetFunction(module, "own")

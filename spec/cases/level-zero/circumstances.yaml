@@ -1,4 +1,4 @@
-# Faults and unusual machines. Only the simulator runs these.
+# Faults, unusual machines and misuse. Only the simulator runs these.
 version: 1
 cases:
   - id: level-zero/init/no-visible-device
@@ -38,3 +38,17 @@ cases:
       - m = zeModuleCreate(ctx, dev, ze_module_desc_t(inputSize=len(code), pInputModule=cell(code)), log=null)[0]
       - zeCommandListAppendLaunchKernel(list, zeKernelCreate(m, ze_kernel_desc_t(pKernelName="abc")), ze_group_count_t(1, 1, 1))
       - finish(list)
+  - id: level-zero/misuse/each-has-its-own-finding
+    needs: findings
+    steps:
+      - p, e, other = [allocate(local, 8), new_event(), new_list(dev)]
+      - zeMemFree(ctx, p)
+      - zeMemFree(ctx, p) -> undefined
+      - expect_finding("double-free")
+      - zeEventHostSignal(e)
+      - zeEventDestroy(e)
+      - zeEventHostSignal(e) -> undefined
+      - expect_finding("use-after-free")
+      - zeCommandListDestroy(other)
+      - zeCommandListDestroy(other) -> undefined
+      - expect_finding("double-free")

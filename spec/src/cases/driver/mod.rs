@@ -10,11 +10,12 @@ use super::language::{ANY, BOOL, BYTES, INT, Kind, NOTHING, NULL, POINTER, STR, 
 use super::{Signature, Value};
 
 /// What the runner serves for every driver API.
-const BUILT_IN: [Signature; 16] = [
+const BUILT_IN: [Signature; 17] = [
     signature("pages", &[("size", INT)], POINTER),
     signature("huge_pages", &[("size", INT)], POINTER),
     signature("read_only_pages", &[("data", BYTES)], POINTER),
     signature("cell", &[("value", ANY)], POINTER),
+    signature("file", &[("text", STR)], STR),
     signature("unmap", &[("pointer", POINTER), ("size", INT)], NOTHING),
     signature("remap", &[("pointer", POINTER), ("size", INT)], NOTHING),
     signature("peek", &[("pointer", POINTER), ("size", INT)], BYTES),
