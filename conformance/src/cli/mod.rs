@@ -47,7 +47,7 @@ enum Command {
     #[command(after_help = fuzz::EXAMPLES)]
     Fuzz(fuzz::Options),
     /// Check, measure and explain the rules and cases themselves
-    #[command(subcommand)]
+    #[command(subcommand, after_help = spec::EXAMPLES)]
     Spec(spec::Command),
     /// List this computer's GPUs, or capture them as a machine file
     #[command(after_help = devices::EXAMPLES)]

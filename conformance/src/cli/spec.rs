@@ -14,11 +14,17 @@ use crate::audit::lint::Lint;
 use crate::audit::mutation::Mutation;
 use crate::portable::API;
 
+pub(super) const EXAMPLES: &str = "Examples:
+  drygpu spec lint --spec my-spec   check an edited copy
+  drygpu spec explain usm_free      the rules of one call";
+
 #[derive(Subcommand)]
 pub(super) enum Command {
     /// Find unreachable rules, unused checks, errors with no control, and claims that no recording bears out
+    #[command(after_help = "Examples:\n  drygpu spec lint --spec my-spec --recording gpu.json")]
     Lint(Inputs),
     /// Show each rule's case, its control, and whether hardware confirms it
+    #[command(after_help = "Examples:\n  drygpu spec coverage --mutants")]
     Coverage {
         #[command(flatten)]
         inputs: Inputs,
@@ -27,6 +33,7 @@ pub(super) enum Command {
         mutants: bool,
     },
     /// Print the rules of a call, or one rule; with no name, list the calls
+    #[command(after_help = "Examples:\n  drygpu spec explain usm_free\n  drygpu spec explain register/whole-pages")]
     Explain {
         #[arg(value_name = "CALL|RULE")]
         name: Option<String>,
@@ -35,6 +42,7 @@ pub(super) enum Command {
         spec: Option<PathBuf>,
     },
     /// Print the JSON Schema of a kind of file, for an editor
+    #[command(after_help = "Examples:\n  drygpu spec schema cases > cases.schema.json")]
     Schema {
         #[arg(default_value = "rules")]
         of: Format,
