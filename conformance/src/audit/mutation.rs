@@ -105,11 +105,13 @@ fn try_one(audit: &Audit, rules: &Rules, mutant: &Mutant, trials: &[&Trial]) -> 
             fate = Fate::Killed;
         }
         if dropped {
-            for &(call, second) in run.decisions.difference(&trial.run.decisions) {
-                let decided =
-                    |&&(it, at): &&(usize, usize)| it == call && trial.run.decisions.contains(&(call, Some(at)));
-                let firsts = mutant.places.iter().filter(decided).filter(|place| Some(place.1) < second);
-                overlaps.extend(firsts.filter_map(|&(_, first)| Some((call, first, second?))));
+            let changes = run.deciders.iter().zip(&trial.run.deciders).filter(|(now, before)| now != before);
+            let heirs: Vec<&String> = changes.filter_map(|(now, _)| now.as_ref()).collect();
+            for &(call, first) in mutant.places.iter().filter(|it| trial.run.decisions.contains(&(it.0, Some(it.1)))) {
+                let later = rules.calls[call].rules.iter().enumerate().skip(first + 1);
+                let later =
+                    later.filter(|(at, it)| heirs.contains(&&it.id) && run.decisions.contains(&(call, Some(*at))));
+                overlaps.extend(later.map(|(second, _)| (call, first, second)));
             }
         } else if fate == Fate::Killed {
             break;

@@ -272,3 +272,9 @@ cases:
       - cuCtxSetCacheConfig(CU_FUNC_CACHE_PREFER_L1)
       - assert cuCtxGetLimit(CU_LIMIT_STACK_SIZE) == 2048 and cuCtxGetLimit(CU_LIMIT_PRINTF_FIFO_SIZE) == 2000128
       - assert cuCtxGetCacheConfig() == CU_FUNC_CACHE_PREFER_L1
+  - id: cuda/context/primary/active-peer
+    needs: access(0, 1)
+    steps:
+      - peer = cuDevicePrimaryCtxRetain(1)
+      - cuCtxEnablePeerAccess(peer, 0)
+      - cuCtxDisablePeerAccess(peer)

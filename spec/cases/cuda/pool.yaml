@@ -114,3 +114,8 @@ cases:
     steps:
       - pool = cuMemPoolCreate(CUmemPoolProps(allocType=1, location=CUmemLocation(CU_MEM_LOCATION_TYPE_HOST)))
       - cuMemPoolSetAccess(pool, CUmemAccessDesc(CUmemLocation(CU_MEM_LOCATION_TYPE_DEVICE, 0), 0), 1)
+  - id: cuda/pool/has-a-range-until-freed
+    steps:
+      - p = cuMemAllocAsync(512, null)
+      - cuStreamSynchronize(null)
+      - assert cuMemGetAddressRange(p)[0] == p

@@ -115,3 +115,10 @@ cases:
       - cuMemcpy2D(CUDA_MEMCPY2D(srcMemoryType=4, srcDevice=src, srcPitch=16, dstMemoryType=4, dstDevice=dst,
         dstPitch=125, WidthInBytes=4, Height=2)) -> invalid_value
       - expect_finding("out-of-bounds")
+  - id: cuda/rect/array-as-the-source
+    needs: images
+    steps:
+      - a, h = [cuArrayCreate(CUDA_ARRAY_DESCRIPTOR(8, 1, CU_AD_FORMAT_UNSIGNED_INT8, 1)), pages(8)]
+      - cuMemcpy2D(CUDA_MEMCPY2D(srcMemoryType=1, srcHost=cell(noise(1, 8)), dstMemoryType=3, dstArray=a, WidthInBytes=8, Height=1))
+      - cuMemcpy2D(CUDA_MEMCPY2D(srcMemoryType=3, srcArray=a, dstMemoryType=1, dstHost=h, WidthInBytes=8, Height=1))
+      - assert peek(h, 8) == noise(1, 8)

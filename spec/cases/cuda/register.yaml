@@ -119,3 +119,9 @@ cases:
       - h = pages(page_size)
       - cuMemHostRegister(h, page_size, CU_MEMHOSTREGISTER_READ_ONLY) -> not_supported
       - cuMemHostRegister(h, page_size, 0)
+  - id: cuda/register/writable-destination
+    steps:
+      - h, p = [allocate(registered, page_size), cuMemAlloc(8)]
+      - cuMemsetD8(p, 7, 8)
+      - cuMemcpyDtoH(h, p, 8)
+      - assert peek(h, 8) == repeat(bytes(7), 8)

@@ -26,10 +26,6 @@ cases:
       - h = pages(page_size)
       - map_pages(h, page_size, ZE_HOST_MEM_ALLOC_FLAG_MEM_READ_ONLY) -> unsupported_feature
       - map_pages(h, page_size, 0)
-  - id: level-zero/driver/extension-function
-    needs: findings
-    steps:
-      - zeDriverGetExtensionFunctionAddress(drv, "zeMemFreeExt")
   - id: level-zero/launch/skipped
     about: The module has only a header and the entry point of a kernel named `abc`.
     simulate: {skip_kernels: true}

@@ -74,3 +74,7 @@ cases:
       - zeDriverGetLastErrorDescription(null) -> invalid_null_handle
       - zeDriverGetLastErrorDescription(drv, text=null) -> invalid_null_pointer
       - zeDriverGetLastErrorDescription(drv)
+  - id: level-zero/driver/extension-function
+    needs: findings
+    steps:
+      - zeDriverGetExtensionFunctionAddress(drv, "zeMemFreeExt")
