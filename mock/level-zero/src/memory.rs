@@ -52,6 +52,12 @@ fn is_relaxed(desc: DeviceDesc) -> bool {
         .is_some_and(|limits: ze_relaxed_allocation_limits_exp_desc_t| limits.flags != 0)
 }
 
+/// An allocation of a page or more starts on one. The pools of Intel's runtime count on the page size that a
+/// pointer query gives, and would otherwise hand out bytes past the end.
+fn whole_pages(size: u64, align: u64, page: u64) -> u64 {
+    if size >= page { align.max(page) } else { align }
+}
+
 fn alloc_host(ze: &mut Session<'_>, owner: u64, desc: HostDesc, size: u64, align: u64, out: Out<u64>) -> Outcome {
     let flags = u64::from(desc.get().unwrap_or_default().flags);
     let mapping: Option<ze_external_memmap_sysmem_ext_desc_t> =
@@ -59,7 +65,10 @@ fn alloc_host(ze: &mut Session<'_>, owner: u64, desc: HostDesc, size: u64, align
     let (address, length) = mapping.map_or((0, 0), |mapping| (mapping.pSystemMemory as u64, mapping.size));
     let given = desc.given() && out.given();
     match ze.admit(calls::zeMemAllocHost(owner, given, flags, size, align, mapping.is_some(), address, length))? {
-        None => allocate(ze, out, Request { owner, flags, align, ..Request::new(Kind::Host, None, size) }, 0),
+        None => {
+            let align = whole_pages(size, align, ze.host_page_size());
+            allocate(ze, out, Request { owner, flags, align, ..Request::new(Kind::Host, None, size) }, 0)
+        }
         Some(calls::ZeMemAllocHost::Map) => {
             // SAFETY: the extension makes the caller keep the range mapped until it is freed.
             let pages =
@@ -83,6 +92,7 @@ fn alloc_device(
     let (given, flags) = (desc.given() && out.given(), desc.get().unwrap_or_default().flags);
     ze.admit(calls::zeMemAllocDevice(owner, device, given, flags, size, align, is_relaxed(desc)))?;
     ze.devices.need(device)?;
+    let align = whole_pages(size, align, DEVICE_PAGE);
     allocate(ze, out, Request { owner, align, ..Request::new(Kind::Device, None, size) }, device)
 }
 
@@ -100,6 +110,7 @@ fn alloc_shared(
     let (flags, host_side) = (desc.get().unwrap_or_default().flags, host.get().unwrap_or_default().flags);
     let given = desc.given() && host.given() && out.given();
     ze.admit(calls::zeMemAllocShared(owner, device, given, flags, host_side, size, align, is_relaxed(desc)))?;
+    let align = whole_pages(size, align, DEVICE_PAGE);
     allocate(ze, out, Request { owner, align, ..Request::new(Kind::Shared, None, size) }, device)
 }
 
