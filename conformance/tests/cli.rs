@@ -43,7 +43,7 @@ fn interpreted_rules_decide_as_the_compiled_ones_do() {
     let folder = TempDir::new().unwrap();
     std::os::unix::fs::symlink(concat!(env!("CARGO_MANIFEST_DIR"), "/../spec"), folder.path().join("spec")).unwrap();
     let cases = |options: &str| {
-        assert_eq!(drygpu(&folder, &format!("check --report report.json {options}")).0, 0);
+        assert_eq!(drygpu(&folder, &format!("check --machine 2xunified --report report.json {options}")).0, 0);
         let report: serde_json::Value =
             serde_json::from_slice(&fs::read(folder.path().join("report.json")).unwrap()).unwrap();
         report["cases"].as_array().unwrap().clone()
