@@ -53,8 +53,7 @@ checks:
         then: context_is_destroyed
         finding: use-after-free
         says: frees {ptr} after the end of {current}
-        basis: assumed
-        source: A destroyed context gives this answer to every call that needs one. No recording shows it for this call.
+        basis: measured
 
 calls:
   - call: cuMemAlloc

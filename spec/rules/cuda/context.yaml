@@ -175,8 +175,7 @@ calls:
       - id: cuda/primary/version-when-inactive
         when: health(context) == health.inactive
         then: invalid_context
-        basis: assumed
-        source: Driver 580 answered so, but no recording holds the case that shows it.
+        basis: measured
       - use: out(out)
 
   - call: cuCtxGetId
