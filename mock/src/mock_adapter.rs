@@ -155,7 +155,7 @@ impl MockAdapter {
     #[must_use]
     pub fn with_rules(mut self, rules: Arc<Rules>) -> Self {
         assert_eq!(rules.vocabulary.api, "adapter", "these are another API's rules");
-        self.state.rules = rules;
+        self.state.rules = crate::judge::Rulebook::Edited(rules);
         self
     }
 

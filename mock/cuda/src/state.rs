@@ -1,13 +1,12 @@
 //! All that the CUDA driver adds to the machine, and how a call's outcome becomes a `CUresult`.
 
 use std::cell::Cell;
-use std::sync::Arc;
 
 use drygpu_mock::driver::{Driver, Route, Settings, Shared};
-use drygpu_mock::judge::{Cause, Face, Outcome, Stop};
+use drygpu_mock::judge::{Cause, Face, Outcome, Rulebook, Stop};
 use drygpu_mock::machine::{Description, Failure, Handles, Machine};
 use drygpu_mock::topology::Vendor;
-use drygpu_spec::rules::{Args, FactArgs, Rules};
+use drygpu_spec::rules::{Args, FactArgs};
 
 use crate::callbacks::Callbacks;
 use crate::context::{Context, Threads};
@@ -21,7 +20,7 @@ use crate::streams::Stream;
 /// The state of one simulated CUDA driver.
 pub struct Cuda {
     pub(crate) machine: Machine,
-    rules: Arc<Rules>,
+    rules: Rulebook,
     pub(crate) skip_kernels: bool,
     pub(crate) reads_environment: bool,
     pub(crate) visible_devices: Option<String>,
@@ -46,10 +45,7 @@ impl Driver for Cuda {
     const BROKEN: u32 = errors::UNKNOWN as u32;
 
     fn new(settings: &Settings) -> Result<Self, String> {
-        let rules = Arc::clone(settings.rules.as_ref().unwrap_or_else(|| &spec::BUILTIN));
-        if rules.vocabulary.api != "cuda" {
-            return Err(format!("the CUDA driver cannot use the rules of `{}`", rules.vocabulary.api));
-        }
+        let rules = Rulebook::new("cuda", &spec::BUILTIN, settings.rules.as_ref())?;
         Ok(Self {
             machine: Machine::new(&settings.topology),
             rules,
@@ -171,7 +167,7 @@ impl Face for Cuda {
     }
 
     #[inline]
-    fn rules(&self) -> &Arc<Rules> {
+    fn rules(&self) -> &Rulebook {
         &self.rules
     }
 
@@ -181,8 +177,8 @@ impl Face for Cuda {
     }
 
     #[inline]
-    fn first_match(&self, call: usize, args: Args<'_>) -> Option<usize> {
-        spec::first_match(self, &self.rules, call, args)
+    fn first_builtin_match(&self, call: usize, args: Args<'_>) -> Option<usize> {
+        spec::first_match(self, call, args)
     }
 
     fn describe(&self, kind: &str, handle: u64) -> Description {

@@ -135,7 +135,7 @@ impl Cuda {
     /// The point after everything that a stream's next command would wait for.
     #[inline]
     pub(crate) fn mark(&mut self, stream: Stream) -> Outcome<Point> {
-        if self.implied(stream)?.is_empty() {
+        if stream.order == Order::NonBlocking || self.implied(stream)?.is_empty() {
             Ok(self.machine.tail(stream.queue))
         } else {
             self.enqueue(stream, None, Work::Nothing)

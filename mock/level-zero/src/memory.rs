@@ -4,8 +4,6 @@
 //! otherwise the caller's flags for host memory.
 #![allow(unsafe_code)]
 
-use std::sync::Arc;
-
 use drygpu_abi::level_zero::*;
 use drygpu_mock::driver::{In, Out, host_allows};
 use drygpu_mock::judge::{Face, Outcome};
@@ -13,7 +11,7 @@ use drygpu_mock::machine::{Area, Failure, Kind, Region, Request};
 use drygpu_spec::HostPages;
 
 use crate::records::{chained, fill};
-use crate::spec::{BUILTIN, Facts, calls, host_flags};
+use crate::spec::{Facts, calls, host_flags};
 use crate::{LevelZero, Session, waits};
 
 const DEVICE_PAGE: u64 = 64 << 10;
@@ -31,7 +29,7 @@ impl LevelZero {
             return known;
         }
         // The built-in rules have asked this already.
-        if !Arc::ptr_eq(self.rules(), &BUILTIN) && !host_allows(whole.offset, whole.end() - whole.offset, writes) {
+        if self.rules().is_edited() && !host_allows(whole.offset, whole.end() - whole.offset, writes) {
             return Err(Failure::Unsound("the host cannot touch a range"));
         }
         // SAFETY: the API makes the caller keep a copy's memory valid until the copy is complete.

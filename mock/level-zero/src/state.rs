@@ -2,12 +2,11 @@
 
 use std::cell::Cell;
 use std::ffi::CString;
-use std::sync::Arc;
 
 use drygpu_mock::driver::{Driver, Out, Route, Settings, Shared};
-use drygpu_mock::judge::{Cause, Face, Outcome, Stop};
+use drygpu_mock::judge::{Cause, Face, Outcome, Rulebook, Stop};
 use drygpu_mock::machine::{Description, Failure, Handles, Machine};
-use drygpu_spec::rules::{Args, FactArgs, Rules};
+use drygpu_spec::rules::{Args, FactArgs};
 use rustc_hash::FxHashMap;
 
 use crate::context::Context;
@@ -22,7 +21,7 @@ use crate::tables::cells;
 /// The state of one simulated Level Zero driver.
 pub struct LevelZero {
     pub(crate) machine: Machine,
-    rules: Arc<Rules>,
+    rules: Rulebook,
     pub(crate) skip_kernels: bool,
     pub(crate) reads_environment: bool,
     pub(crate) visible_devices: Option<String>,
@@ -56,10 +55,7 @@ impl Driver for LevelZero {
     const BROKEN: u32 = errors::UNKNOWN as u32;
 
     fn new(settings: &Settings) -> Result<Self, String> {
-        let rules = Arc::clone(settings.rules.as_ref().unwrap_or_else(|| &spec::BUILTIN));
-        if rules.vocabulary.api != "level-zero" {
-            return Err(format!("the Level Zero driver cannot use the rules of `{}`", rules.vocabulary.api));
-        }
+        let rules = Rulebook::new("level-zero", &spec::BUILTIN, settings.rules.as_ref())?;
         let mut ze = Self {
             machine: Machine::new(&settings.topology),
             rules,
@@ -210,7 +206,7 @@ impl Face for LevelZero {
     }
 
     #[inline]
-    fn rules(&self) -> &Arc<Rules> {
+    fn rules(&self) -> &Rulebook {
         &self.rules
     }
 
@@ -220,8 +216,8 @@ impl Face for LevelZero {
     }
 
     #[inline]
-    fn first_match(&self, call: usize, args: Args<'_>) -> Option<usize> {
-        spec::first_match(self, &self.rules, call, args)
+    fn first_builtin_match(&self, call: usize, args: Args<'_>) -> Option<usize> {
+        spec::first_match(self, call, args)
     }
 
     fn describe(&self, _kind: &str, handle: u64) -> Description {

@@ -20,11 +20,11 @@ mod spec {
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use drygpu_spec::rules::{Args, FactArgs, Rules};
+use drygpu_spec::rules::{Args, FactArgs};
 use drygpu_spec::{Code, Error, Layer, Statistics};
 
 use self::spec::Facts;
-use crate::judge::{Branch, Call, Cause, Face, Outcome, Stop};
+use crate::judge::{Branch, Call, Cause, Face, Outcome, Rulebook, Stop};
 use crate::machine::{Area, Description, Failure, Handles, Kernel, Machine};
 use crate::{Finding, Topology};
 
@@ -32,7 +32,7 @@ use crate::{Finding, Topology};
 #[derive(Debug)]
 pub(crate) struct State {
     pub machine: Machine,
-    pub rules: Arc<Rules>,
+    pub rules: Rulebook,
     pub kernels: BTreeMap<String, Arc<Kernel>>,
     statistics: Statistics,
     natives: Handles<contexts::Native>,
@@ -51,7 +51,7 @@ impl State {
     pub(crate) fn new(topology: &Topology) -> Self {
         Self {
             machine: Machine::new(topology),
-            rules: Arc::clone(&spec::BUILTIN),
+            rules: Rulebook::Builtin(&spec::BUILTIN),
             kernels: BTreeMap::new(),
             statistics: Statistics::default(),
             natives: Handles::new("native context", 2),
@@ -157,7 +157,7 @@ impl Face for State {
     }
 
     #[inline]
-    fn rules(&self) -> &Arc<Rules> {
+    fn rules(&self) -> &Rulebook {
         &self.rules
     }
 
@@ -167,8 +167,8 @@ impl Face for State {
     }
 
     #[inline]
-    fn first_match(&self, call: usize, args: Args<'_>) -> Option<usize> {
-        spec::first_match(self, &self.rules, call, args)
+    fn first_builtin_match(&self, call: usize, args: Args<'_>) -> Option<usize> {
+        spec::first_match(self, call, args)
     }
 
     fn describe(&self, _kind: &str, handle: u64) -> Description {

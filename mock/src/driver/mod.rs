@@ -10,6 +10,7 @@ mod simulator;
 
 use std::cell::Cell;
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
 use std::thread::LocalKey;
 
 pub use boundary::{Effect, Entry, In, Out};
@@ -51,6 +52,8 @@ pub trait Driver: Face + Send + Sized + 'static {
 /// The simulator that a thread's calls go to: the one bound to the thread, or else the process's.
 pub struct Route<D: 'static> {
     bound: &'static LocalKey<Cell<*const Shared<D>>>,
+    /// Thread-local storage is slow in a library, where mostly no thread is bound.
+    ever_bound: AtomicBool,
     make: OnceLock<fn() -> Simulator<D>>,
     installed: OnceLock<Simulator<D>>,
 }
@@ -58,6 +61,6 @@ pub struct Route<D: 'static> {
 impl<D> Route<D> {
     /// A route with no simulator yet. `bound` starts as null.
     pub const fn new(bound: &'static LocalKey<Cell<*const Shared<D>>>) -> Self {
-        Self { bound, make: OnceLock::new(), installed: OnceLock::new() }
+        Self { bound, ever_bound: AtomicBool::new(false), make: OnceLock::new(), installed: OnceLock::new() }
     }
 }

@@ -3,6 +3,7 @@
 
 use std::any::Any;
 use std::cell::RefCell;
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, TryLockError, Weak};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -23,6 +24,8 @@ pub(super) struct Locked<D> {
 /// What the threads that call one simulator share.
 pub struct Shared<D> {
     locked: Mutex<Locked<D>>,
+    /// Held by the one thread that is trying for a busy lock. The others sleep here, out of its holder's way.
+    turnstile: Mutex<()>,
     pub(super) changed: Condvar,
     pub(super) this: Weak<Self>,
 }
@@ -41,6 +44,7 @@ impl<D> Shared<D> {
     /// for one at every call. Napping lets it work on undisturbed; queueing in the end is fair.
     #[cold]
     fn lock_when_busy(&self) -> MutexGuard<'_, Locked<D>> {
+        let _turn = self.turnstile.lock();
         for _ in 0..NAPS {
             match self.locked.try_lock() {
                 Ok(guard) => return guard,
@@ -79,7 +83,7 @@ impl<D: Driver> Simulator<D> {
     /// A driver that no thread's calls go to yet.
     pub fn new(settings: Settings) -> Result<Self, String> {
         let mut driver = D::new(&settings)?;
-        let rules = Arc::clone(driver.rules());
+        let rules = driver.rules().clone();
         let machine = driver.machine_mut();
         for fault in &settings.faults {
             machine.inject(fault, &rules).map_err(|message| format!("fault {fault}: {message}"))?;
@@ -90,11 +94,17 @@ impl<D: Driver> Simulator<D> {
             machine.journal.start_trace();
         }
         let locked = Mutex::new(Locked { driver, sink: settings.sink });
-        Ok(Self(Arc::new_cyclic(|this| Shared { locked, changed: Condvar::new(), this: this.clone() })))
+        Ok(Self(Arc::new_cyclic(|this| Shared {
+            locked,
+            turnstile: Mutex::new(()),
+            changed: Condvar::new(),
+            this: this.clone(),
+        })))
     }
 
     /// Sends this thread's calls here.
     pub fn bind(&self) -> Binding<D> {
+        D::route().ever_bound.store(true, Ordering::Relaxed);
         // The thread's slot owns a count of whatever it points at.
         let previous = D::route().bound.replace(Arc::into_raw(Arc::clone(&self.0)));
         // SAFETY: a pointer in the slot came from `into_raw`, and has just been taken out of it.
@@ -119,8 +129,9 @@ impl<D: Driver> Simulator<D> {
     #[inline]
     pub fn with_current<T>(variant: bool, call: impl FnOnce(&mut Session<'_, D>) -> T) -> Option<T> {
         let route = D::route();
+        let bound = if route.ever_bound.load(Ordering::Relaxed) { route.bound.get() } else { std::ptr::null() };
         // SAFETY: the slot owns a count, and only this thread, which is busy here, can empty it.
-        let shared = match unsafe { route.bound.get().as_ref() } {
+        let shared = match unsafe { bound.as_ref() } {
             Some(shared) => shared,
             None => {
                 &route.installed.get().or_else(|| route.make.get().map(|make| route.installed.get_or_init(make)))?.0
@@ -211,7 +222,8 @@ impl<D: Driver> Drop for Binding<D> {
 extern "C" fn before_fork<D: Driver>() {
     // Another thread may be making the simulator, and in the child it would never finish.
     let route = D::route();
-    let guard = route.make.get().map(|make| route.installed.get_or_init(make).0.lock());
+    let shared = route.make.get().map(|make| &route.installed.get_or_init(make).0);
+    let guard = shared.map(|shared| (shared.turnstile.lock(), shared.locked.lock()));
     let _ = FORKING.try_with(|held| held.borrow_mut().push(Box::new(guard)));
 }
 

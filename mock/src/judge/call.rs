@@ -61,6 +61,10 @@ impl Branch for NoBranch {
 pub struct Call<'a, B, const N: usize, const L: usize> {
     pub(super) index: usize,
     pub(super) name: &'static str,
+    /// Whether it judges part of another call.
+    pub(super) part: bool,
+    /// Whether the built-in rules let a fault fail it.
+    pub(super) can_fail: bool,
     pub(super) scalars: [u64; N],
     pub(super) lists: [&'a [u64]; L],
     branch: PhantomData<B>,
@@ -69,7 +73,14 @@ pub struct Call<'a, B, const N: usize, const L: usize> {
 impl<'a, B, const N: usize, const L: usize> Call<'a, B, N, L> {
     /// The call at `index` of its API's rules.
     #[inline]
-    pub fn new(index: usize, name: &'static str, scalars: [u64; N], lists: [&'a [u64]; L]) -> Self {
-        Self { index, name, scalars, lists, branch: PhantomData }
+    pub fn new(
+        index: usize,
+        name: &'static str,
+        part: bool,
+        can_fail: bool,
+        scalars: [u64; N],
+        lists: [&'a [u64]; L],
+    ) -> Self {
+        Self { index, name, part, can_fail, scalars, lists, branch: PhantomData }
     }
 }

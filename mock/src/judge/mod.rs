@@ -3,13 +3,14 @@
 mod call;
 mod outcome;
 mod render;
+mod rulebook;
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 pub use call::{Branch, Call, NoBranch, Word};
-use drygpu_spec::rules::{Args, FactArgs, Rule, Rules, Then};
+use drygpu_spec::rules::{Args, FactArgs, Rule, Then};
 pub use outcome::{Cause, Outcome, Refusal, Stop};
+pub use rulebook::Rulebook;
 
 use crate::Finding;
 use crate::machine::{Description, Machine};
@@ -23,24 +24,35 @@ pub trait Face: Sized {
     fn machine_mut(&mut self) -> &mut Machine;
 
     /// The API's rules.
-    fn rules(&self) -> &Arc<Rules>;
+    fn rules(&self) -> &Rulebook;
 
     /// A fact of the API's vocabulary, by its index.
     fn fact(&self, fact: u16, args: FactArgs) -> u64;
 
-    /// The first of a call's rules that matches. The bindings have a faster way for the built-in rules.
-    fn first_match(&self, call: usize, args: Args<'_>) -> Option<usize> {
-        self.rules().calls[call].first_match(args, &|fact, args| self.fact(fact, args))
-    }
+    /// The first of a call's built-in rules that matches.
+    fn first_builtin_match(&self, call: usize, args: Args<'_>) -> Option<usize>;
 
     /// The name and history of a handle that was passed as a `kind` of the vocabulary.
     fn describe(&self, kind: &str, handle: u64) -> Description;
 
     /// Starts a call, unless it is part of one, and gives the branch that its rules choose, if any.
-    #[inline]
+    ///
+    /// It is inlined so that an effect calls its own rules directly, and pays for no more if none matches.
+    #[inline(always)]
     fn admit<B: Branch, const N: usize, const L: usize>(&mut self, call: Call<'_, B, N, L>) -> Outcome<Option<B>> {
-        let branch = decide(self, call.index, call.name, Args { scalars: &call.scalars, lists: &call.lists })?;
-        Ok(branch.map(|index| B::ALL[index]))
+        let args = Args { scalars: &call.scalars, lists: &call.lists };
+        if !call.part {
+            self.machine_mut().begin(call.index, call.name);
+        }
+        let edited = self.rules().is_edited();
+        let matched =
+            if edited { interpret(self, call.index, args) } else { self.first_builtin_match(call.index, args) };
+        let machine = self.machine_mut();
+        if matched.is_none() && !edited && machine.faults.is_idle() && !machine.journal.is_tracing() {
+            machine.faults.chances += u64::from(call.can_fail && !call.part);
+            return Ok(None);
+        }
+        Ok(decide(self, call.index, matched, args)?.map(|index| B::ALL[index]))
     }
 
     /// The rule that decided the latest call.
@@ -58,17 +70,15 @@ pub trait Face: Sized {
 /// The index of a branch, if the call goes on.
 type Verdict = Outcome<Option<usize>>;
 
-fn decide(face: &mut impl Face, index: usize, name: &'static str, args: Args<'_>) -> Verdict {
+#[inline(never)]
+fn interpret(face: &impl Face, index: usize, args: Args<'_>) -> Option<usize> {
+    face.rules().calls[index].first_match(args, &|fact, args| face.fact(fact, args))
+}
+
+#[inline(never)]
+fn decide(face: &mut impl Face, index: usize, matched: Option<usize>, args: Args<'_>) -> Verdict {
     let call = &face.rules().calls[index];
     let (part, can_fail) = (call.part, call.fails.is_some());
-    if !part {
-        let machine = face.machine_mut();
-        machine.journal.begin(name);
-        if !machine.faults.is_idle() {
-            machine.lose_due_devices(index);
-        }
-    }
-    let matched = face.first_match(index, args);
     if face.machine().journal.is_tracing() {
         face.machine_mut().journal.decided((index, matched));
         if !part {
@@ -130,7 +140,7 @@ fn trace(face: &mut impl Face, index: usize, args: Args<'_>) {
 
 #[cold]
 fn strike(face: &mut impl Face, index: usize) -> Option<Verdict> {
-    let rules = Arc::clone(face.rules());
+    let rules = face.rules().clone();
     let machine = face.machine_mut();
     let (code, fault) = machine.due_failure(index, &rules.calls[index])?;
     machine.journal.effect(|| format!("-> {} (fault {fault})", rules.vocabulary.error_name(code).unwrap_or_default()));

@@ -54,15 +54,26 @@ impl Area {
         Self { offset: self.offset.saturating_add(by), ..self }
     }
 
+    /// Nearly every area is one row, so each question answers for that first.
+    #[inline]
+    fn is_row(&self) -> bool {
+        self.extent[1] == 1 && self.extent[2] == 1
+    }
+
     /// The number of bytes.
     #[inline]
     pub fn size(&self) -> u64 {
-        self.extent[0].saturating_mul(self.extent[1]).saturating_mul(self.extent[2])
+        let [width, height, depth] = self.extent;
+        if self.is_row() { width } else { width.saturating_mul(height).saturating_mul(depth) }
     }
 
     /// One past the last byte.
     #[inline]
     pub fn end(&self) -> u64 {
+        if self.is_row() { self.offset.saturating_add(self.extent[0]) } else { self.end_of_rows() }
+    }
+
+    fn end_of_rows(&self) -> u64 {
         let [width, height, depth] = self.extent;
         if self.size() == 0 {
             return self.offset;
@@ -75,34 +86,35 @@ impl Area {
     /// Whether it lies inside `size` bytes, with its rows in order and apart.
     #[inline]
     pub fn fits(&self, size: u64) -> bool {
+        self.end() <= size && (self.is_row() || self.rows_are_apart())
+    }
+
+    fn rows_are_apart(&self) -> bool {
         let [width, height, depth] = self.extent;
         let slice = Self::rows(0, self.row_pitch, width, height);
-        self.end() <= size
-            && (height <= 1 || self.row_pitch >= width)
-            && (depth <= 1 || self.slice_pitch >= slice.end())
+        (height <= 1 || self.row_pitch >= width) && (depth <= 1 || self.slice_pitch >= slice.end())
     }
 
     /// Whether it has no gaps.
     #[inline]
     pub fn is_dense(&self) -> bool {
-        self.end() - self.offset == self.size()
+        self.is_row() || self.end() - self.offset == self.size()
     }
 
     /// Each row, in order. The area must [fit](Self::fits) somewhere.
+    #[inline]
     pub fn each_row(self) -> impl Iterator<Item = Range<u64>> {
         let [width, height, depth] = self.extent;
         (0..if width == 0 { 0 } else { height * depth }).map(move |row| {
-            let start = self.offset + row / height * self.slice_pitch + row % height * self.row_pitch;
-            start..start + width
+            let skipped = if row == 0 { 0 } else { row / height * self.slice_pitch + row % height * self.row_pitch };
+            self.offset + skipped..self.offset + skipped + width
         })
     }
 
     /// Its bytes in order, as one range if it is dense and as rows if not.
     #[inline]
     pub fn runs(self) -> impl Iterator<Item = Range<u64>> {
-        let dense = self.is_dense();
-        let whole = (dense && self.size() > 0).then(|| self.offset..self.end());
-        whole.into_iter().chain((!dense).then(|| self.each_row()).into_iter().flatten())
+        if self.is_dense() { Self::run(self.offset, self.size()) } else { self }.each_row()
     }
 
     /// Whether a byte is in both.

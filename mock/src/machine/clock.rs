@@ -37,6 +37,7 @@ impl Clock {
         Self(Some(points.into()))
     }
 
+    #[inline]
     pub(super) fn points(&self) -> &[Point] {
         self.0.as_deref().unwrap_or_default()
     }
@@ -53,7 +54,12 @@ impl Clock {
 pub(super) struct Timeline(VecDeque<(u64, Clock)>);
 
 impl Timeline {
+    #[inline]
     pub(super) fn at(&self, count: u64) -> Clock {
+        if self.0.is_empty() { Clock::default() } else { self.search(count) }
+    }
+
+    fn search(&self, count: u64) -> Clock {
         let later = self.0.partition_point(|(from, _)| *from <= count);
         later.checked_sub(1).map(|at| self.0[at].1.clone()).unwrap_or_default()
     }
@@ -63,6 +69,7 @@ impl Timeline {
     }
 
     /// Drops what the host has learnt by waiting for the first `count` commands.
+    #[inline]
     pub(super) fn forget_until(&mut self, count: u64) {
         while self.0.pop_front_if(|(from, _)| *from <= count).is_some() {}
     }

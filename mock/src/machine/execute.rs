@@ -8,6 +8,7 @@ use super::kernel::Launch;
 use super::queues::Command;
 use super::races::Actor;
 use super::store::POISON;
+use super::work::Access;
 use super::{Bound, Kernel, Machine, Point, QueueId, Region, Work};
 use crate::Finding;
 
@@ -18,12 +19,11 @@ impl Machine {
         let Some(Command { origin, work, .. }) = queue.pending.pop_front() else { return };
         queue.run += 1;
         let (point, actor) = (Point { queue: id, count: queue.run }, Actor { origin, queue: Some(queue.label) });
-        let accesses = work.accesses();
-        for access in accesses.iter().filter(|access| access.reads) {
-            if self.memory[access.region.block].end_watch(point, access.region.area) {
-                self.report_changed_source(actor, access.region);
+        work.each_access(|Access { region, reads, .. }| {
+            if reads && self.memory[region.block].end_watch(point, region.area) {
+                self.report_changed_source(actor, region);
             }
-        }
+        });
         match work {
             Work::Nothing | Work::Claim(_) => {}
             Work::Copy { dst, src } => {
@@ -31,13 +31,14 @@ impl Machine {
                 self.report_unwritten(actor, src, unwritten);
             }
             Work::Move { dst, src } => _ = self.memory.copy(dst, src),
-            Work::Upload { dst, data, .. } => self.memory.scatter(dst, &data),
-            Work::Fill { dst, pattern } => self.memory.fill(dst, &pattern),
-            Work::Launch { kernel, items, args } => self.launch(actor, &kernel, items, &args),
+            Work::Upload { dst, ref data, .. } => self.memory.scatter(dst, data),
+            Work::Fill { dst, ref pattern } => self.memory.fill(dst, pattern),
+            Work::Launch { ref kernel, items, ref args } => self.launch(actor, kernel, items, args),
         }
-        accesses.iter().for_each(|access| self.memory.let_go(access.region.block));
+        work.each_access(|access| self.memory.let_go(access.region.block));
     }
 
+    #[inline(never)]
     fn launch(&mut self, actor: Actor, kernel: &Kernel, items: usize, args: &[Bound]) {
         let mut launch = Launch { kernel, items, args: Vec::new() };
         for (param, arg) in kernel.params().iter().zip(args) {

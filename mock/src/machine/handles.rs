@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 use std::fmt;
 
 use drygpu_spec::FindingKind;
-use rustc_hash::FxHashMap;
 
 use super::Failure;
+use super::serial_map::SerialMap;
 use crate::Finding;
 
 /// How many released objects keep their history, so that memory stays flat.
@@ -62,7 +62,8 @@ pub struct Handles<T> {
     /// Handles are `1 << shift` apart.
     shift: u32,
     issued: u64,
-    live: FxHashMap<u64, (T, Origin)>,
+    /// By serial number.
+    live: SerialMap<(T, Origin)>,
     /// Handle, creation and release.
     released: VecDeque<(u64, Origin, Origin)>,
 }
@@ -88,13 +89,13 @@ impl<T> Handles<T> {
     pub fn insert(&mut self, value: T, made: Origin) -> u64 {
         let handle = self.next_handle();
         self.issued += 1;
-        self.live.insert(handle, (value, made));
+        self.live.insert(self.issued, (value, made));
         handle
     }
 
     /// Takes out an object that the call `by` releases.
     pub fn remove(&mut self, handle: u64, by: Origin) -> Result<T, Failure> {
-        let (value, made) = self.live.remove(&handle).ok_or(Self::DEAD)?;
+        let (value, made) = self.live.remove(self.serial(handle)).ok_or(Self::DEAD)?;
         if self.released.len() == REMEMBERED {
             self.released.pop_front();
         }
@@ -107,7 +108,7 @@ impl<T> Handles<T> {
     /// The object, if it is alive.
     #[inline]
     pub fn get(&self, handle: u64) -> Option<&T> {
-        self.live.get(&handle).map(|(value, _)| value)
+        self.live.get(self.serial(handle)).map(|(value, _)| value)
     }
 
     /// The object, which the rules have shown to be alive.
@@ -119,13 +120,13 @@ impl<T> Handles<T> {
     /// The object, which the rules have shown to be alive.
     #[inline]
     pub fn need_mut(&mut self, handle: u64) -> Result<&mut T, Failure> {
-        self.live.get_mut(&handle).map(|(value, _)| value).ok_or(Self::DEAD)
+        self.live.get_mut(self.serial(handle)).map(|(value, _)| value).ok_or(Self::DEAD)
     }
 
     /// Whether the object is alive.
     #[inline]
     pub fn is_live(&self, handle: u64) -> bool {
-        self.live.contains_key(&handle)
+        self.get(handle).is_some()
     }
 
     /// Whether the object was alive once.
@@ -133,32 +134,36 @@ impl<T> Handles<T> {
         self.was_issued(handle) && !self.is_live(handle)
     }
 
+    /// Counts from 1 for this table's handles. No other value gives the number of one of them.
+    #[inline]
+    fn serial(&self, handle: u64) -> u64 {
+        handle.wrapping_sub(self.base).rotate_right(self.shift)
+    }
+
     fn was_issued(&self, handle: u64) -> bool {
-        handle > self.base && handle < self.next_handle() && (handle - self.base).trailing_zeros() >= self.shift
+        (1..=self.issued).contains(&self.serial(handle))
     }
 
     /// The handles that are alive, oldest first.
     pub fn handles(&self) -> Vec<u64> {
-        let mut handles: Vec<u64> = self.live.keys().copied().collect();
-        handles.sort_unstable();
-        handles
+        self.live.keys().into_iter().map(|serial| self.base + (serial << self.shift)).collect()
     }
 
     /// The objects that are alive, in no order.
     pub fn values(&self) -> impl Iterator<Item = &T> {
-        self.live.values().map(|(value, _)| value)
+        self.live.iter().map(|(_, (value, _))| value)
     }
 
     /// The name of one of this table's handles.
     pub fn label(&self, handle: u64) -> Label {
-        Label(self.noun, handle.wrapping_sub(self.base) >> self.shift)
+        Label(self.noun, self.serial(handle))
     }
 
     /// The name and history of a handle, if it is one of this table's.
     pub fn describe(&self, handle: u64) -> Option<Description> {
         let label = self.was_issued(handle).then(|| self.label(handle))?;
         let released = || self.released.iter().rev().find(|entry| entry.0 == handle);
-        let notes = match self.live.get(&handle) {
+        let notes = match self.live.get(self.serial(handle)) {
             Some((_, made)) => vec![format!("{label}: from {made}")],
             None => match released() {
                 Some((_, made, by)) => vec![format!("{label}: from {made}"), format!("released by: {by}")],

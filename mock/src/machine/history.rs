@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use rangemap::RangeMap;
-
+use super::spans::Spans;
 use super::{Area, Origin, Point, QueueId};
 
 /// One access: the number of its command in its queue, and the call that queued it.
@@ -19,8 +18,8 @@ pub(super) struct Stamp {
 struct Lane {
     queue: QueueId,
     latest: Stamp,
-    reads: RangeMap<u64, Stamp>,
-    writes: RangeMap<u64, Stamp>,
+    reads: Spans<Stamp>,
+    writes: Spans<Stamp>,
 }
 
 /// An earlier access that nothing orders before a new one.
@@ -46,6 +45,11 @@ impl History {
         self.lanes.retain(|lane| !is_awaited(Point { queue: lane.queue, count: lane.latest.count }));
     }
 
+    #[inline]
+    pub(super) fn is_empty(&self) -> bool {
+        self.lanes.is_empty()
+    }
+
     /// Each queue's latest access.
     pub(super) fn latest(&self) -> impl Iterator<Item = (Point, Origin)> {
         self.lanes.iter().map(|lane| (Point { queue: lane.queue, count: lane.latest.count }, lane.latest.origin))
@@ -56,10 +60,9 @@ impl History {
     pub(super) fn conflict(&self, area: Area, writes: bool, before: impl Fn(QueueId) -> u64) -> Option<Conflict> {
         self.lanes.iter().find_map(|lane| {
             let ordered = Some(before(lane.queue)).filter(|&ordered| ordered < lane.latest.count)?;
-            let search = |map: &RangeMap<u64, Stamp>, wrote| {
+            let search = |map: &Spans<Stamp>, wrote| {
                 area.runs().find_map(|run| {
-                    let (theirs, stamp) = map.overlapping(&run).find(|(_, stamp)| stamp.count > ordered)?;
-                    let bytes = run.start.max(theirs.start)..run.end.min(theirs.end);
+                    let (bytes, stamp) = map.overlapping(run).find(|(_, stamp)| stamp.count > ordered)?;
                     Some(Conflict { queue: lane.queue, origin: stamp.origin, wrote, bytes })
                 })
             };
@@ -67,9 +70,10 @@ impl History {
         })
     }
 
+    #[inline]
     pub(super) fn record(&mut self, queue: QueueId, stamp: Stamp, area: Area, writes: bool) {
         let at = self.lanes.iter().position(|lane| lane.queue == queue).unwrap_or_else(|| {
-            self.lanes.push(Lane { queue, latest: stamp, reads: RangeMap::new(), writes: RangeMap::new() });
+            self.lanes.push(Lane { queue, latest: stamp, reads: Spans::None, writes: Spans::None });
             self.lanes.len() - 1
         });
         let lane = &mut self.lanes[at];

@@ -27,10 +27,9 @@ impl Machine {
     /// Copies between regions of one extent, for a queue that the host has just waited for.
     pub fn copy_now(&mut self, queue: QueueId, dst: Region, src: Region) -> Result<(), Failure> {
         let work = Work::Copy { dst, src };
-        let accesses = work.accesses();
-        self.vet(&work, &accesses)?;
+        self.vet(&work)?;
         self.trace_work(queue, &work);
-        accesses.iter().for_each(|&access| self.check_access(self.journal.call, Some(queue), access, |_| 0));
+        work.each_access(|access| self.check_access(self.journal.call, Some(queue), access, |_| 0));
         let unwritten = self.memory.copy(dst, src);
         self.report_unwritten(self.actor(self.journal.call, Some(queue)), src, unwritten);
         Ok(())

@@ -18,6 +18,8 @@ mod peers;
 mod queues;
 mod races;
 mod schedule;
+mod serial_map;
+mod spans;
 mod store;
 mod work;
 
@@ -90,7 +92,17 @@ impl Machine {
         self.topology.layout()
     }
 
+    /// Starts the call at `index` of an API's rules.
+    #[inline]
+    pub(crate) fn begin(&mut self, index: usize, name: &'static str) {
+        self.journal.begin(name);
+        if !self.faults.is_idle() {
+            self.lose_due_devices(index);
+        }
+    }
+
     /// Whether `device` is lost.
+    #[inline]
     pub fn is_lost(&self, device: usize) -> bool {
         self.lost.get(device) == Some(&true)
     }

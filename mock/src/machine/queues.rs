@@ -5,12 +5,13 @@
 //! fixes its clock and checks it for races; unless a gate holds it back, that happens at once.
 
 use std::collections::VecDeque;
+use std::mem;
 use std::ops::{Index, IndexMut};
 
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::clock::{Clock, Timeline};
+use super::serial_map::SerialMap;
 use super::{Failure, Label, Machine, Origin, Point, QueueId, Work};
 
 /// Something that commands wait for before it is known what will complete it, such as a signal
@@ -75,21 +76,20 @@ impl Queue {
 /// The queues that are alive or have work that the host has not waited for.
 #[derive(Debug, Default)]
 pub(super) struct Queues {
-    all: FxHashMap<QueueId, Queue>,
+    all: SerialMap<Queue>,
     issued: u64,
     unplaced: usize,
     unawaited: u64,
 }
 
 impl Queues {
+    #[inline]
     pub(super) fn get(&self, id: QueueId) -> Option<&Queue> {
-        self.all.get(&id)
+        self.all.get(id.0)
     }
 
     pub(super) fn ids(&self) -> Vec<QueueId> {
-        let mut ids: Vec<QueueId> = self.all.keys().copied().collect();
-        ids.sort_unstable();
-        ids
+        self.all.keys().into_iter().map(QueueId).collect()
     }
 
     pub(super) fn of_device(&self, device: usize) -> Vec<QueueId> {
@@ -107,24 +107,32 @@ impl Queues {
         point.count <= self.awaited(point.queue)
     }
 
+    #[inline]
     pub(super) fn is_placed(&self, point: Point) -> bool {
         self.get(point.queue).is_none_or(|queue| point.count <= queue.placed)
     }
 
+    #[inline]
     pub(super) fn has_run(&self, point: Point) -> bool {
         self.get(point.queue).is_none_or(|queue| point.count <= queue.run)
     }
 
     pub(super) fn take_hint(&mut self, id: QueueId) -> Option<String> {
-        self.all.get_mut(&id)?.hint.take()
+        self.all.get_mut(id.0)?.hint.take()
     }
 
-    fn can_place(&self, command: &Command) -> bool {
-        command.after.iter().all(|after| after.point().is_some_and(|point| self.is_placed(point)))
+    #[inline]
+    fn can_place(&self, after: &[After]) -> bool {
+        after.iter().all(|after| after.point().is_some_and(|point| self.is_placed(point)))
     }
 
     /// The clock of a queue's command number `count`, which waits for `after`.
+    #[inline]
     fn advance_clock(&mut self, id: QueueId, count: u64, after: &[After]) -> Clock {
+        if after.is_empty() { self[id].timeline.at(count) } else { self.join_clocks(id, count, after) }
+    }
+
+    fn join_clocks(&mut self, id: QueueId, count: u64, after: &[After]) -> Clock {
         let (current, mut points) = (self[id].timeline.at(count), Vec::new());
         for after in after {
             let After::Point(point) = *after else { continue };
@@ -147,15 +155,18 @@ impl Queues {
     pub(super) fn learn(&mut self, point: Point) {
         let Some(queue) = self.get(point.queue) else { return };
         let clock = queue.timeline.at(point.count);
-        for point in clock.points().iter().chain([&point]) {
-            if let Some(queue) = self.all.get_mut(&point.queue) {
-                self.unawaited -= point.count.saturating_sub(queue.awaited);
-                queue.awaited = queue.awaited.max(point.count);
-                queue.timeline.forget_until(queue.awaited);
-                if queue.released && queue.awaited == queue.submitted() {
-                    self.all.remove(&point.queue);
-                }
-            }
+        clock.points().iter().for_each(|&earlier| self.mark_awaited(earlier));
+        self.mark_awaited(point);
+    }
+
+    #[inline]
+    fn mark_awaited(&mut self, point: Point) {
+        let Some(queue) = self.all.get_mut(point.queue.0) else { return };
+        self.unawaited -= point.count.saturating_sub(queue.awaited);
+        queue.awaited = queue.awaited.max(point.count);
+        queue.timeline.forget_until(queue.awaited);
+        if queue.released && queue.awaited == queue.submitted() {
+            self.all.remove(point.queue.0);
         }
     }
 
@@ -190,13 +201,13 @@ impl Machine {
             hint: None,
             released: false,
         };
-        self.queues.all.insert(id, queue);
+        self.queues.all.insert(id.0, queue);
         id
     }
 
     /// Says that no more commands will come. Those that are queued still run.
     pub fn release_queue(&mut self, id: QueueId) {
-        if let Some(queue) = self.queues.all.get_mut(&id) {
+        if let Some(queue) = self.queues.all.get_mut(id.0) {
             queue.released = true;
             let count = queue.awaited;
             self.queues.learn(Point { queue: id, count });
@@ -205,15 +216,15 @@ impl Machine {
 
     /// Drops a queue's commands without running them, and counts them as complete.
     pub fn abandon_queue(&mut self, id: QueueId) {
-        let Some(queue) = self.queues.all.get_mut(&id) else { return };
+        let Some(queue) = self.queues.all.get_mut(id.0) else { return };
         let (first, count) = (queue.run + 1, queue.submitted());
         self.queues.unplaced -= (count - queue.placed) as usize;
         (queue.placed, queue.run, queue.timeline) = (count, count, Timeline::default());
-        for (count, command) in (first..).zip(std::mem::take(&mut queue.pending)) {
-            for access in command.work.accesses() {
+        for (count, command) in (first..).zip(mem::take(&mut queue.pending)) {
+            command.work.each_access(|access| {
                 self.memory[access.region.block].end_watch(Point { queue: id, count }, access.region.area);
                 self.memory.let_go(access.region.block);
-            }
+            });
         }
         self.queues.learn(Point { queue: id, count });
         self.place_all();
@@ -244,24 +255,25 @@ impl Machine {
 
     /// Gives a likely cause to add to the next race that involves `queue`.
     pub fn hint(&mut self, queue: QueueId, note: String) {
-        if let Some(queue) = self.queues.all.get_mut(&queue) {
+        if let Some(queue) = self.queues.all.get_mut(queue.0) {
             queue.hint = Some(note);
         }
     }
 
     /// Queues `work`, and gives the point at which it is complete.
     pub fn submit(&mut self, id: QueueId, after: &[After], work: Work) -> Result<Point, Failure> {
-        let accesses = work.accesses();
-        self.vet(&work, &accesses)?;
-        self.queues.get(id).ok_or(Failure::Unsound("a queue is gone"))?;
+        self.vet(&work)?;
+        let queue = self.queues.get(id).ok_or(Failure::Unsound("a queue is gone"))?;
+        let (point, origin) = (Point { queue: id, count: queue.submitted() + 1 }, self.journal.call);
+        let is_next = queue.placed + 1 == point.count;
         self.trace_work(id, &work);
-        accesses.iter().for_each(|access| self.memory.hold(access.region.block));
-        let queue = &mut self.queues[id];
-        queue.pending.push_back(Command { origin: self.journal.call, after: after.into(), work });
-        let point = Point { queue: id, count: queue.submitted() };
+        work.each_access(|access| self.memory.hold(access.region.block));
         self.queues.unplaced += 1;
         self.queues.unawaited += 1;
-        self.place_next(id);
+        if is_next && self.queues.can_place(after) {
+            self.place(point, origin, after, &work);
+        }
+        self.queues[id].pending.push_back(Command { origin, after: SmallVec::from_slice(after), work });
         self.run_early(id);
         Ok(point)
     }
@@ -288,16 +300,25 @@ impl Machine {
     /// Places a queue's first command that is not placed, if it can be.
     fn place_next(&mut self, id: QueueId) -> bool {
         let Some(queue) = self.queues.get(id) else { return false };
-        let Some(command) = queue.first_unplaced().filter(|command| self.queues.can_place(command)) else {
+        if !queue.first_unplaced().is_some_and(|command| self.queues.can_place(&command.after)) {
             return false;
-        };
-        let accesses = if command.work.is_hidden() { SmallVec::new() } else { command.work.accesses() };
-        let (count, origin, after) = (queue.placed + 1, command.origin, command.after.clone());
-        let clock = self.queues.advance_clock(id, count, &after);
-        self.queues[id].placed = count;
-        self.queues.unplaced -= 1;
-        self.record_accesses(Point { queue: id, count }, origin, &clock, &accesses);
+        }
+        let (point, at) = (Point { queue: id, count: queue.placed + 1 }, (queue.placed - queue.run) as usize);
+        // The work is taken out for the moment, so that the machine can change beside it.
+        let command = &mut self.queues[id].pending[at];
+        let (origin, after, work) =
+            (command.origin, command.after.clone(), mem::replace(&mut command.work, Work::Nothing));
+        self.place(point, origin, &after, &work);
+        self.queues[id].pending[at].work = work;
         true
+    }
+
+    #[inline]
+    fn place(&mut self, point: Point, origin: Origin, after: &[After], work: &Work) {
+        let clock = self.queues.advance_clock(point.queue, point.count, after);
+        self.queues[point.queue].placed = point.count;
+        self.queues.unplaced -= 1;
+        self.record_accesses(point, origin, &clock, work);
     }
 
     /// For each queue that a gate holds back: its name, the call that waits, and the gate.
@@ -310,18 +331,20 @@ impl Machine {
     }
 }
 
+const KEPT: &str = "a queue with work in flight is kept";
+
 impl Index<QueueId> for Queues {
     type Output = Queue;
 
     #[inline]
     fn index(&self, id: QueueId) -> &Queue {
-        &self.all[&id]
+        self.get(id).expect(KEPT)
     }
 }
 
 impl IndexMut<QueueId> for Queues {
     #[inline]
     fn index_mut(&mut self, id: QueueId) -> &mut Queue {
-        self.all.get_mut(&id).expect("a queue with work in flight is kept")
+        self.all.get_mut(id.0).expect(KEPT)
     }
 }

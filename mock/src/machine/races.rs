@@ -7,7 +7,7 @@ use drygpu_spec::FindingKind;
 use super::clock::Clock;
 use super::history::{Conflict, Stamp};
 use super::work::Access;
-use super::{BlockId, Label, Machine, Origin, Point, QueueId};
+use super::{BlockId, Label, Machine, Origin, Point, QueueId, Work};
 use crate::Finding;
 
 /// A call that touches memory, and the queue through which it does.
@@ -39,8 +39,11 @@ impl Machine {
     }
 
     /// Checks the accesses of the command that ends at `point`, and remembers them.
-    pub(super) fn record_accesses(&mut self, point: Point, origin: Origin, clock: &Clock, accesses: &[Access]) {
-        for &access in accesses {
+    pub(super) fn record_accesses(&mut self, point: Point, origin: Origin, clock: &Clock, work: &Work) {
+        if work.is_hidden() {
+            return;
+        }
+        work.each_access(|access| {
             let before = |queue| if queue == point.queue { u64::MAX } else { clock.count(queue) };
             self.check_access(origin, Some(point.queue), access, before);
             let (ledger, area) = (self.ledger(access.region.block), access.region.area);
@@ -48,7 +51,7 @@ impl Machine {
             if access.reads {
                 self.memory[access.region.block].watch(point, area);
             }
-        }
+        });
     }
 
     /// Reports a race if `access` conflicts with one that neither the host's waits nor `before` put before it.
@@ -63,6 +66,9 @@ impl Machine {
         let ledger = self.ledger(access.region.block);
         let (history, queues) = (&mut self.memory[ledger].history, &self.queues);
         history.prune(|point| queues.is_awaited(point));
+        if history.is_empty() {
+            return;
+        }
         let before = |queue| before(queue).max(queues.awaited(queue));
         if let Some(conflict) = history.conflict(access.region.area, access.writes, before) {
             history.has_raced = true;

@@ -4,8 +4,6 @@ use std::fmt;
 use std::hash::{BuildHasher, RandomState};
 use std::str::FromStr;
 
-use smallvec::{SmallVec, smallvec};
-
 use super::{BlockId, Failure, Machine, Point, QueueId};
 
 /// A real queue is finite too, and this keeps a program that never waits in flat memory.
@@ -113,7 +111,9 @@ impl Machine {
         if !self.queues.is_placed(point) {
             return Err(Failure::Blocked(self.queues.obstacle(point)));
         }
-        self.run_at_random();
+        if let Schedule::Seeded(_) = self.scheduler.schedule {
+            self.run_at_random();
+        }
         self.run_to(point);
         Ok(())
     }
@@ -157,8 +157,9 @@ impl Machine {
         self.run_to(Point { queue: id, count: self.queues[id].placed });
     }
 
+    #[inline(never)]
     fn run_at_random(&mut self) {
-        while matches!(self.scheduler.schedule, Schedule::Seeded(_)) && self.scheduler.below(2) == 0 {
+        while self.scheduler.below(2) == 0 {
             let mut ready = self.queues.ids();
             ready.retain(|&id| self.queues[id].run < self.queues[id].placed && self.holdup(id).is_none());
             if ready.is_empty() {
@@ -170,6 +171,7 @@ impl Machine {
     }
 
     /// A point that must be reached before a queue's next command runs.
+    #[inline]
     fn holdup(&self, id: QueueId) -> Option<Point> {
         let after = &self.queues[id].pending.front()?.after;
         after.iter().filter_map(|after| after.point()).find(|&point| !self.queues.has_run(point))
@@ -177,12 +179,13 @@ impl Machine {
 
     /// Runs up to `point`, which is placed, and no further. Chains of waits can be long, so it does not recurse.
     fn run_to(&mut self, point: Point) {
-        let mut goals: SmallVec<[Point; 4]> = smallvec![point];
-        while let Some(&goal) = goals.last() {
+        let (mut goal, mut later) = (point, Vec::new());
+        loop {
             if self.queues.has_run(goal) {
-                goals.pop();
+                let Some(next) = later.pop() else { return };
+                goal = next;
             } else if let Some(first) = self.holdup(goal.queue) {
-                goals.push(first);
+                later.push(std::mem::replace(&mut goal, first));
             } else {
                 self.run_next(goal.queue);
             }

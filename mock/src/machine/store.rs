@@ -4,7 +4,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use memmap2::{MmapMut, MmapOptions};
-use rangemap::RangeMap;
+
+use super::spans::Spans;
 
 /// What a byte that nothing wrote reads as. Fresh hardware often gives zeros, which hides the bug.
 pub(super) const POISON: u8 = 0xa5;
@@ -32,7 +33,7 @@ enum Bytes {
 pub(super) struct Store {
     size: u64,
     bytes: Bytes,
-    contents: RangeMap<u64, Content>,
+    contents: Spans<Content>,
 }
 
 fn indices(range: &Range<u64>) -> Range<usize> {
@@ -68,11 +69,9 @@ impl Store {
     }
 
     /// Marks `range` as written, and gives its bytes for the caller to set. It is not empty.
+    #[inline]
     pub(super) fn overwrite(&mut self, range: Range<u64>) -> &mut [u8] {
-        let written = self.contents.get_key_value(&range.start);
-        if !written.is_some_and(|(known, content)| known.end >= range.end && *content == Content::Bytes) {
-            self.contents.insert(range.clone(), Content::Bytes);
-        }
+        self.contents.insert(range.clone(), Content::Bytes);
         if let Bytes::Untouched = self.bytes {
             self.bytes = self.backing();
         }
@@ -83,6 +82,7 @@ impl Store {
         }
     }
 
+    #[cold]
     fn backing(&self) -> Bytes {
         if self.size <= SMALL {
             return Bytes::Heap(vec![0; self.size as usize].into());
@@ -104,18 +104,12 @@ impl Store {
         self.contents.insert(range, Content::Pattern(from_zero.into()));
     }
 
-    /// The written parts of `range`.
-    fn parts(&self, range: Range<u64>) -> impl Iterator<Item = (Range<u64>, &Content)> {
-        let Range { start, end } = range;
-        self.contents.overlapping(range).map(move |(part, content)| (part.start.max(start)..part.end.min(end), content))
-    }
-
     /// Copies out the bytes from `offset` on, and gives the first run of them that nothing wrote.
     pub(super) fn read(&self, offset: u64, out: &mut [u8]) -> Option<Range<u64>> {
         let end = offset + out.len() as u64;
         let inside = |part: &Range<u64>| indices(&(part.start - offset..part.end - offset));
         let (mut done, mut unwritten) = (offset, None);
-        for (part, content) in self.parts(offset..end).chain([(end..end, &Content::Bytes)]) {
+        for (part, content) in self.contents.overlapping(offset..end).chain([(end..end, &Content::Bytes)]) {
             if done < part.start {
                 out[inside(&(done..part.start))].fill(POISON);
                 unwritten.get_or_insert(done..part.start);
@@ -133,14 +127,17 @@ impl Store {
     /// Copies `range` of `source` to `offset`. Bytes that nothing wrote stay so.
     pub(super) fn copy_from(&mut self, offset: u64, source: &Self, range: Range<u64>) {
         let here = |part: &Range<u64>| offset + (part.start - range.start)..offset + (part.end - range.start);
-        for gap in source.contents.gaps(&range) {
-            self.contents.remove(here(&gap));
-        }
-        for (part, content) in source.parts(range.clone()) {
+        let (mut done, end) = (range.start, range.end);
+        for (part, content) in source.contents.overlapping(range.clone()).chain([(end..end, &Content::Bytes)]) {
+            if done < part.start {
+                self.contents.remove(here(&(done..part.start)));
+            }
             match content {
+                _ if part.is_empty() => {}
                 Content::Bytes => self.overwrite(here(&part)).copy_from_slice(&source.bytes()[indices(&part)]),
                 Content::Pattern(pattern) => self.fill(here(&part), pattern, part.start),
             }
+            done = part.end;
         }
     }
 

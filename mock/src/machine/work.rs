@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use drygpu_spec::Connection;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::{BlockId, Failure, Kernel, Machine, QueueId, Region};
 
@@ -84,18 +84,23 @@ impl Access {
 }
 
 impl Work {
-    pub(super) fn accesses(&self) -> SmallVec<[Access; 2]> {
+    /// Visits each use of memory, reads of a copy first.
+    #[inline]
+    pub(super) fn each_access(&self, mut visit: impl FnMut(Access)) {
         match self {
-            Self::Nothing => SmallVec::new(),
-            Self::Claim(region) => smallvec![Access::write(*region)],
-            Self::Copy { dst, src } | Self::Move { dst, src } => smallvec![Access::read(*src), Access::write(*dst)],
-            Self::Upload { dst, .. } | Self::Fill { dst, .. } => smallvec![Access::write(*dst)],
-            Self::Launch { kernel, args, .. } => (kernel.params().iter().zip(args))
-                .filter_map(|(param, arg)| match *arg {
-                    Bound::Memory(region) => Some(Access { region, reads: param.reads(), writes: param.writes() }),
-                    Bound::Scalar(_) => None,
-                })
-                .collect(),
+            Self::Nothing => {}
+            Self::Claim(dst) | Self::Upload { dst, .. } | Self::Fill { dst, .. } => visit(Access::write(*dst)),
+            Self::Copy { dst, src } | Self::Move { dst, src } => {
+                visit(Access::read(*src));
+                visit(Access::write(*dst));
+            }
+            Self::Launch { kernel, args, .. } => {
+                for (param, arg) in kernel.params().iter().zip(args) {
+                    if let Bound::Memory(region) = *arg {
+                        visit(Access { region, reads: param.reads(), writes: param.writes() });
+                    }
+                }
+            }
         }
     }
 
@@ -106,8 +111,11 @@ impl Work {
 
 impl Machine {
     /// Refuses work that could not run safely, whatever the rules say.
-    pub(super) fn vet(&self, work: &Work, accesses: &[Access]) -> Result<(), Failure> {
-        accesses.iter().try_for_each(|access| self.vet_access(*access))?;
+    #[inline]
+    pub(super) fn vet(&self, work: &Work) -> Result<(), Failure> {
+        let mut vetted = Ok(());
+        work.each_access(|access| vetted = vetted.and_then(|()| self.vet_access(access)));
+        vetted?;
         let sound = match work {
             Work::Nothing | Work::Claim(_) => true,
             Work::Copy { dst, src } | Work::Move { dst, src } => dst.area.extent == src.area.extent,

@@ -26,20 +26,7 @@ pub fn write_bindings(api: &str, folder: &Path) -> Result<(), Diagnostic> {
 const BUILTIN: &str = "
 pub(crate) static BUILTIN: std::sync::LazyLock<std::sync::Arc<drygpu_spec::rules::Rules>> =
     std::sync::LazyLock::new(|| drygpu_spec::rules::Rules::from_compiled(COMPILED).into());
-
-#[inline]
-#[allow(dead_code)]
-pub(crate) fn first_match(
-    facts: &impl Facts,
-    rules: &std::sync::Arc<drygpu_spec::rules::Rules>,
-    call: usize,
-    args: drygpu_spec::rules::Args<'_>,
-) -> Option<usize> {
-    if std::sync::Arc::ptr_eq(rules, &BUILTIN) {
-        return native::first_match(facts, call, args);
-    }
-    rules.calls[call].first_match(args, &|fact, args| facts.answer(fact, args))
-}
+pub(crate) use native::first_match;
 ";
 
 fn generate(rules: &Rules) -> Result<String, fmt::Error> {
@@ -129,5 +116,6 @@ fn call(out: &mut String, index: usize, call: &Call) -> fmt::Result {
     }
     let (name, params, sizes) = (&call.name, params.join(", "), format!("{}, {}", scalars.len(), lists.len()));
     writeln!(out, "#[inline] pub(crate) fn r#{name}<'a>({params}) -> Call<'a, {branch}, {sizes}> {{")?;
-    writeln!(out, "    Call::new({index}, {name:?}, [{}], [{}])\n}}", scalars.join(", "), lists.join(", "))
+    let (part, can_fail, scalars, lists) = (call.part, call.fails.is_some(), scalars.join(", "), lists.join(", "));
+    writeln!(out, "    Call::new({index}, {name:?}, {part}, {can_fail}, [{scalars}], [{lists}])\n}}")
 }

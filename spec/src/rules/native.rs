@@ -22,7 +22,7 @@ pub(super) fn write(out: &mut String, rules: &Rules) -> fmt::Result {
     }
     writeln!(
         out,
-        "#[inline] pub(super) fn first_match(facts: &impl Facts, call: usize, args: Args<'_>) -> Option<usize> {{"
+        "#[inline] pub(crate) fn first_match(facts: &impl Facts, call: usize, args: Args<'_>) -> Option<usize> {{"
     )?;
     writeln!(out, "match call {{ {arms} _ => unreachable!(\"no such call\") }} }} }}")
 }

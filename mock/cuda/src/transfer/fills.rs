@@ -2,6 +2,7 @@
 
 use drygpu_mock::judge::{Face, Outcome};
 use drygpu_mock::machine::{Area, Kind, Work};
+use smallvec::SmallVec;
 
 use crate::spec::calls;
 use crate::streams::named;
@@ -20,7 +21,7 @@ fn fill(
     let (dst, handle) = (cuda.machine.memory.region(address, area)?, stream.unwrap_or_else(|| named(cuda, 0)));
     let blocks = stream.is_none() && cuda.machine.memory[dst.block].kind != Kind::Device;
     let stream = cuda.stream(handle)?;
-    let done = cuda.enqueue(stream, None, Work::Fill { dst, pattern: pattern.into() })?;
+    let done = cuda.enqueue(stream, None, Work::Fill { dst, pattern: SmallVec::from_slice(pattern) })?;
     if blocks { callbacks::wait(cuda, done) } else { Ok(()) }
 }
 

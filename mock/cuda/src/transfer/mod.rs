@@ -12,13 +12,11 @@ mod linear;
 mod pageable;
 mod pitched;
 
-use std::sync::Arc;
-
 use drygpu_mock::driver::{Entry, host_allows};
 use drygpu_mock::judge::{Face, Outcome};
 use drygpu_mock::machine::{Area, Failure, Kind, Region, Work};
 
-use crate::spec::{BUILTIN, calls};
+use crate::spec::calls;
 use crate::streams::{catch_up, finish};
 use crate::{Cuda, Session};
 
@@ -63,9 +61,7 @@ impl Cuda {
                     Err(Failure::Unsound("a host range is null or wraps"))
                 }
                 // Asking costs a system call, and the built-in rules have asked where that is worth it.
-                None if !Arc::ptr_eq(self.rules(), &BUILTIN)
-                    && !host_allows(address + area.end().saturating_sub(1), 1, false) =>
-                {
+                None if self.rules().is_edited() && !host_allows(address + area.end().saturating_sub(1), 1, false) => {
                     Err(Failure::Unsound("a host range ends in memory that is not mapped"))
                 }
                 None => Ok(Place::Pageable(area.shifted(address))),

@@ -149,6 +149,7 @@ impl Block {
     }
 
     /// False for registered pages that the host cannot write.
+    #[inline]
     pub fn is_writable(&self) -> bool {
         !matches!(&self.backing, Backing::Host(Some(pages)) if !pages.is_writable())
     }

@@ -48,8 +48,11 @@ impl Block {
     }
 
     /// Stops watching what the machine itself is about to change.
+    #[inline]
     fn unwatch(&mut self, area: Area) {
-        self.watches.retain(|watch| !watch.area.overlaps(area));
+        if !self.watches.is_empty() {
+            self.watches.retain(|watch| !watch.area.overlaps(area));
+        }
     }
 
     fn digest(&self, area: Area) -> u64 {
