@@ -12,6 +12,31 @@ impl Cuda {
     fn of_block<T: Default>(&self, address: u64, get: impl Fn(&Block) -> T) -> T {
         self.machine.memory.at(address).map(get).unwrap_or_default()
     }
+
+    /// The health of a context that is not working.
+    #[cold]
+    fn ailment(&self, context: u64) -> u64 {
+        let Some(state) = self.contexts.get(context) else {
+            return if self.contexts.is_released(context) { health::DESTROYED } else { health::UNKNOWN };
+        };
+        match self.error_of(state) {
+            _ if state.ended.is_some() => health::INACTIVE,
+            errors::ILLEGAL_ADDRESS => health::ILLEGAL_ADDRESS,
+            errors::MISALIGNED_ADDRESS => health::MISALIGNED_ADDRESS,
+            errors::LAUNCH_FAILED => health::LAUNCH_FAILED,
+            _ => health::LOST,
+        }
+    }
+
+    #[cold]
+    fn kind_outside_blocks(&self, ptr: u64) -> u64 {
+        match ptr {
+            0 => memory::NOTHING,
+            _ if self.machine.memory.was_freed(ptr) => memory::FREED,
+            _ if self.machine.memory.is_device_address(ptr) => memory::UNMAPPED,
+            _ => memory::PAGEABLE,
+        }
+    }
 }
 
 impl Facts for Cuda {
@@ -68,18 +93,11 @@ impl Facts for Cuda {
     fn current(&self) -> u64 {
         self.threads.current()
     }
-    #[inline]
+    #[inline(always)]
     fn health(&self, context: u64) -> u64 {
-        let Some(state) = self.contexts.get(context) else {
-            return if self.contexts.is_released(context) { health::DESTROYED } else { health::UNKNOWN };
-        };
-        match self.error_of(state) {
-            _ if state.ended.is_some() => health::INACTIVE,
-            0 => health::WORKING,
-            errors::ILLEGAL_ADDRESS => health::ILLEGAL_ADDRESS,
-            errors::MISALIGNED_ADDRESS => health::MISALIGNED_ADDRESS,
-            errors::LAUNCH_FAILED => health::LAUNCH_FAILED,
-            _ => health::LOST,
+        match self.contexts.get(context) {
+            Some(state) if state.ended.is_none() && self.error_of(state) == 0 => health::WORKING,
+            _ => self.ailment(context),
         }
     }
     fn is_primary(&self, context: u64) -> bool {
@@ -140,14 +158,12 @@ impl Facts for Cuda {
         self.device(device).map_or(0, |device| device.pool)
     }
 
-    #[inline]
+    #[inline(always)]
     fn kind(&self, ptr: u64) -> u64 {
         match self.machine.memory.at(ptr) {
             Some(block) => kind_of(block),
-            None if ptr == 0 => memory::NOTHING,
-            None if self.machine.memory.was_freed(ptr) => memory::FREED,
-            None if self.machine.memory.is_device_address(ptr) => memory::UNMAPPED,
-            None => memory::PAGEABLE,
+            None if self.machine.memory.is_known_foreign(ptr) => memory::PAGEABLE,
+            None => self.kind_outside_blocks(ptr),
         }
     }
     #[inline]

@@ -53,7 +53,7 @@ pub(crate) fn named(cuda: &Session<'_>, stream: u64) -> u64 {
 
 impl Cuda {
     /// Looks a stream up. The default streams of the current context are made on first use.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn stream(&mut self, handle: u64) -> Outcome<Stream> {
         if handle > PER_THREAD {
             Ok(*self.streams.need(handle)?)
@@ -62,8 +62,15 @@ impl Cuda {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn default_stream(&mut self, context: u64, handle: u64) -> Outcome<Stream> {
+        match self.contexts.need(context)?.queues.legacy {
+            Some(queue) if handle != PER_THREAD => Ok(Stream { queue, context, order: Order::Legacy, priority: 0 }),
+            _ => self.find_default_stream(context, handle),
+        }
+    }
+
+    fn find_default_stream(&mut self, context: u64, handle: u64) -> Outcome<Stream> {
         let thread = self.threads.id();
         let number = self.contexts.label(context).1;
         let state = self.contexts.need_mut(context)?;

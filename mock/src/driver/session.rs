@@ -69,7 +69,7 @@ impl<'a, D: Driver> Session<'a, D> {
         self.shared.this.upgrade().map(Simulator)
     }
 
-    #[inline]
+    #[inline(always)]
     fn flush(&mut self) {
         if let Some(Locked { driver, sink: Some(sink) }) = self.guard.as_deref_mut()
             && driver.machine().journal.has_news()

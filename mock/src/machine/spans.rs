@@ -14,7 +14,7 @@ pub(super) enum Spans<V> {
 }
 
 impl<V: Clone + Eq> Spans<V> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn insert(&mut self, range: Range<u64>, value: V) {
         match self {
             Self::None => *self = Self::One(range, value),

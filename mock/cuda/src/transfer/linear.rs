@@ -8,7 +8,6 @@ use crate::Session;
 use crate::spec::calls;
 use crate::streams::named;
 
-#[inline]
 fn copy(cuda: &mut Session<'_>, dst: u64, src: u64, size: u64, stream: u64, is_async: bool) -> Outcome {
     let area = Area::run(0, size);
     super::copy(cuda, End::Address(dst, area), End::Address(src, area), stream, is_async)

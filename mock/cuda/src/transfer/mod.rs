@@ -48,7 +48,7 @@ impl Place {
 }
 
 impl Cuda {
-    #[inline]
+    #[inline(always)]
     fn place(&self, end: End) -> Result<Place, Failure> {
         let memory = &self.machine.memory;
         match end {
@@ -70,7 +70,8 @@ impl Cuda {
     }
 }
 
-#[inline]
+/// It is inlined so that linear copies get a version that knows their shape.
+#[inline(always)]
 fn copy(cuda: &mut Session<'_>, dst: End, src: End, stream: u64, is_async: bool) -> Outcome {
     let (stream, mut places) = (cuda.stream(stream)?, (cuda.place(dst)?, cuda.place(src)?));
     let blocks = match places {

@@ -27,7 +27,7 @@ pub(super) fn write(area: Area, mut bytes: &[u8]) {
 }
 
 /// Gives `consume` the bytes. They are copied first if it `may_alias` them or they have gaps.
-#[inline]
+#[inline(always)]
 pub(super) fn reading(
     area: Area,
     may_alias: bool,

@@ -97,7 +97,7 @@ impl Memory {
     }
 
     /// The bytes that `area` covers when its offsets count from `address`.
-    #[inline]
+    #[inline(always)]
     pub fn region(&self, address: u64, area: Area) -> Result<Region, Failure> {
         let block = self.find(address).ok_or(Failure::Unsound("a pointer is in no allocation"))?;
         self.checked(Region { block, area: area.shifted(address - self[block].base) })
@@ -118,6 +118,12 @@ impl Memory {
     /// Whether the range has an address that the machine has set aside for its own allocations.
     pub fn is_reserved(&self, address: u64, size: u64) -> bool {
         [&self.device_space, &self.host_space].iter().any(|space| space.overlaps(address, address.saturating_add(size)))
+    }
+
+    /// A shortcut: true only for an address that is not null and has just been found to be the program's own.
+    #[inline]
+    pub fn is_known_foreign(&self, address: u64) -> bool {
+        address != 0 && address == self.foreign.get()
     }
 
     /// Whether the host would fault on `address` because it is set aside for devices.
