@@ -78,11 +78,11 @@ impl Simulation {
         })
     }
 
-    /// A traced mock, with the faults that `case` asks for.
+    /// A mock with the faults that `case` asks for.
     fn mock(&self, case: &Case, rules: Option<&Arc<Rules>>) -> Result<MockAdapter, String> {
         let faults = faults(case)?;
         let mock =
-            rules.cloned().into_iter().fold(MockAdapter::new(&self.topology).with_trace(), MockAdapter::with_rules);
+            rules.cloned().into_iter().fold(MockAdapter::new(&self.topology).with_decisions(), MockAdapter::with_rules);
         faults.iter().try_fold(mock, MockAdapter::try_with_fault)
     }
 
@@ -91,7 +91,9 @@ impl Simulation {
         if let Some(dialect) = Dialect::of(case) {
             return dialect.trace(case, &self.topology, self.rules.get(dialect.api).cloned());
         }
-        let Ok(mut mock) = self.mock(case, self.rules.get(API)) else { return String::new() };
+        let Ok(mut mock) = self.mock(case, self.rules.get(API)).map(MockAdapter::with_trace) else {
+            return String::new();
+        };
         let mut target = AdapterTarget::new(Subject::Mock(&mut mock), &self.machine);
         interpreter::run(case, &mut target, OnMismatch::Stop, &mut |_| ());
         drop(target);

@@ -165,7 +165,15 @@ impl MockAdapter {
         self.state.last_rule()
     }
 
-    /// The ids of the rules that have decided a call since the trace was turned on, sorted.
+    /// Keeps track of which rules decide calls, as the trace also does.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_decisions(mut self) -> Self {
+        self.state.machine.journal.keep_decisions();
+        self
+    }
+
+    /// The ids of the rules that have decided a call since [`with_decisions`](Self::with_decisions), sorted.
     #[doc(hidden)]
     pub fn rules_matched(&self) -> Vec<String> {
         self.state.rules_matched()
@@ -179,7 +187,7 @@ impl MockAdapter {
         outcome.map(|()| self).map_err(|message| format!("fault {fault}: {message}"))
     }
 
-    /// The indices of each call that has been made while tracing, and of each rule that decided it.
+    /// The indices of each call that has been made since then, and of each rule that decided it.
     #[doc(hidden)]
     pub fn decisions(&self) -> std::collections::BTreeSet<(usize, Option<usize>)> {
         self.state.machine.journal.decisions()

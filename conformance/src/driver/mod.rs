@@ -128,6 +128,13 @@ impl<'a> DriverTarget<'a> {
         }
     }
 
+    fn over(dialect: &'static Dialect, language: &Language, simulated: &'a dyn Simulated, page_size: usize) -> Self {
+        let mut target = Self::new(dialect, language, simulated.library(), page_size);
+        // A new simulator has no state for this thread, and none outlives it.
+        (target.simulated, target.threads.first_is_ours) = (Some(simulated), true);
+        target
+    }
+
     fn start(&mut self, bare: bool) -> Result<(), String> {
         self.facts = (self.dialect.start)(self, bare).map_err(|stop| self.explain(stop))?;
         self.facts.push(("page_size", self.page_size.into()));

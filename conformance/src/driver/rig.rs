@@ -28,6 +28,7 @@ pub(crate) trait Simulated {
     /// Sends this thread's calls to it until the result is dropped.
     fn bind(&self) -> Box<dyn Any>;
     fn last_rule(&self) -> Option<Rule>;
+    fn keep_decisions(&self);
     fn rules_matched(&self) -> Vec<String>;
     fn trace(&self) -> String;
     fn decisions(&self) -> BTreeSet<(usize, Option<usize>)>;
@@ -57,6 +58,10 @@ impl<D: Driver> Simulated for Bound<D> {
         self.0.last_rule()
     }
 
+    fn keep_decisions(&self) {
+        self.0.session().machine_mut().journal.keep_decisions();
+    }
+
     fn rules_matched(&self) -> Vec<String> {
         self.0.rules_matched()
     }
@@ -82,17 +87,11 @@ impl<D: Driver> Simulated for Bound<D> {
     }
 }
 
-/// A traced driver, in the circumstances that `case` asks for.
+/// A driver in the circumstances that `case` asks for.
 fn settings(case: &Case, topology: &Topology, rules: Option<Arc<Rules>>) -> Result<Settings, String> {
     let (skip_kernels, visible_devices) = (case.simulate.skip_kernels, case.simulate.visible_devices.clone());
-    let mut settings = Settings {
-        rules,
-        faults: faults(case)?,
-        skip_kernels,
-        visible_devices,
-        trace: true,
-        ..Settings::new(topology)
-    };
+    let mut settings =
+        Settings { rules, faults: faults(case)?, skip_kernels, visible_devices, ..Settings::new(topology) };
     if !case.simulate.is_plain() {
         for gpu in &mut settings.topology.layout_mut().devices {
             gpu.read_only_registration = case.simulate.read_only_registration.unwrap_or(gpu.read_only_registration);
@@ -122,8 +121,7 @@ impl Dialect {
     ) -> Result<Vec<Finding>, String> {
         let page_size = settings.topology.layout().page_size as usize;
         let simulated = (self.simulate)(settings)?;
-        let mut target = DriverTarget::new(self, language, simulated.library(), page_size);
-        target.simulated = Some(&*simulated);
+        let mut target = DriverTarget::over(self, language, &*simulated, page_size);
         target.start(false)?;
         work(&mut target);
         Ok(simulated.finish())
@@ -142,9 +140,8 @@ impl Dialect {
             Ok(simulated) => simulated,
             Err(cause) => return not_started(case, cause),
         };
-        let mut target =
-            DriverTarget::new(self, case.language, simulated.library(), topology.layout().page_size as usize);
-        target.simulated = Some(&*simulated);
+        simulated.keep_decisions();
+        let mut target = DriverTarget::over(self, case.language, &*simulated, topology.layout().page_size as usize);
         let mut run = match target.start(case.bare) {
             Ok(()) => {
                 // After a fault it may be impossible to release anything.
@@ -171,13 +168,12 @@ impl Dialect {
 
     /// The trace of `case` on a new simulated driver, or why there is none.
     pub(crate) fn trace(&'static self, case: &Case, topology: &Topology, rules: Option<Arc<Rules>>) -> String {
-        let simulated = match settings(case, topology, rules).and_then(self.simulate) {
+        let traced = |settings| (self.simulate)(Settings { trace: true, ..settings });
+        let simulated = match settings(case, topology, rules).and_then(traced) {
             Ok(simulated) => simulated,
             Err(cause) => return cause,
         };
-        let mut target =
-            DriverTarget::new(self, case.language, simulated.library(), topology.layout().page_size as usize);
-        target.simulated = Some(&*simulated);
+        let mut target = DriverTarget::over(self, case.language, &*simulated, topology.layout().page_size as usize);
         if target.start(case.bare).is_ok() {
             interpreter::run(case, &mut target, OnMismatch::Stop, &mut |_| ());
         }

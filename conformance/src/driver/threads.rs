@@ -20,30 +20,42 @@ pub(super) struct Threads {
     lanes: BTreeMap<u8, Lane>,
     /// The one that makes the next call.
     pub(super) current: u8,
+    /// Whether thread 0 is the caller's, which saves two switches of thread for each call.
+    pub(super) first_is_ours: bool,
 }
 
 impl Threads {
     pub(super) fn new(library: Library) -> Self {
-        Self { library, lanes: BTreeMap::new(), current: 0 }
+        Self { library, lanes: BTreeMap::new(), current: 0, first_is_ours: false }
     }
 
     pub(super) fn call(&mut self, symbol: &'static str, arguments: Vec<Vec<u8>>) -> Result<u64, String> {
+        let result = if self.first_is_ours && self.current == 0 {
+            invoke(&self.library, symbol, &arguments)
+        } else {
+            self.call_elsewhere(symbol, arguments).ok_or_else(|| format!("the call of {symbol} panicked"))?
+        };
+        result.ok_or_else(|| format!("the driver lacks {symbol}"))
+    }
+
+    fn call_elsewhere(&mut self, symbol: &'static str, arguments: Vec<Vec<u8>>) -> Option<Option<u64>> {
         let lane = self.lanes.entry(self.current).or_insert_with(|| {
             let ((calls, inbox), (outbox, results)) = (channel::<(_, Vec<Vec<u8>>)>(), channel());
             let library = self.library.clone();
             let thread = thread::spawn(move || {
                 for (symbol, arguments) in inbox {
                     // The receiver lives as long as the sender of calls.
-                    let _ = outbox.send(library(symbol, &arguments.iter().map(Vec::as_slice).collect::<Vec<_>>()));
+                    let _ = outbox.send(invoke(&library, symbol, &arguments));
                 }
             });
             Lane { calls, results, thread }
         });
-        let result = lane.calls.send((symbol, arguments)).ok().and_then(|()| lane.results.recv().ok());
-        result
-            .ok_or_else(|| format!("the call of {symbol} panicked"))?
-            .ok_or_else(|| format!("the driver lacks {symbol}"))
+        lane.calls.send((symbol, arguments)).ok().and_then(|()| lane.results.recv().ok())
     }
+}
+
+fn invoke(library: &Library, symbol: &str, arguments: &[Vec<u8>]) -> Option<u64> {
+    library(symbol, &arguments.iter().map(Vec::as_slice).collect::<Vec<_>>())
 }
 
 impl Drop for Threads {

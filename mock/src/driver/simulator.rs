@@ -195,7 +195,7 @@ impl<D: Driver> Simulator<D> {
         self.session().last_rule().cloned()
     }
 
-    /// The ids of the rules that have decided a call, sorted, if the trace is on.
+    /// The ids of the rules that have decided a call, sorted, if decisions are kept.
     pub fn rules_matched(&self) -> Vec<String> {
         self.session().rules_matched()
     }

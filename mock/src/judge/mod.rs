@@ -48,7 +48,7 @@ pub trait Face: Sized {
         let matched =
             if edited { interpret(self, call.index, args) } else { self.first_builtin_match(call.index, args) };
         let machine = self.machine_mut();
-        if matched.is_none() && !edited && machine.faults.is_idle() && !machine.journal.is_tracing() {
+        if matched.is_none() && !edited && machine.faults.is_idle() && !machine.journal.notes_every_call() {
             machine.faults.chances += u64::from(call.can_fail && !call.part);
             return Ok(None);
         }
@@ -60,7 +60,7 @@ pub trait Face: Sized {
         self.machine().journal.rule.map(|(call, rule)| &self.rules().calls[call].rules[rule])
     }
 
-    /// The ids of the rules that have decided a call since the trace was turned on, sorted.
+    /// The ids of the rules that have decided a call since decisions have been kept, sorted.
     fn rules_matched(&self) -> Vec<String> {
         let id = |(call, rule): (usize, Option<usize>)| Some(self.rules().calls[call].rules[rule?].id.clone());
         self.machine().journal.decisions().into_iter().filter_map(id).collect::<BTreeSet<_>>().into_iter().collect()
@@ -79,11 +79,9 @@ fn interpret(face: &impl Face, index: usize, args: Args<'_>) -> Option<usize> {
 fn decide(face: &mut impl Face, index: usize, matched: Option<usize>, args: Args<'_>) -> Verdict {
     let call = &face.rules().calls[index];
     let (part, can_fail) = (call.part, call.fails.is_some());
-    if face.machine().journal.is_tracing() {
-        face.machine_mut().journal.decided((index, matched));
-        if !part {
-            trace(face, index, args);
-        }
+    face.machine_mut().journal.decided((index, matched));
+    if !part && face.machine().journal.is_tracing() {
+        trace(face, index, args);
     }
     let verdict = matched.map_or(Ok(None), |rule| apply(face, index, rule, args));
     if part || verdict.is_err() {

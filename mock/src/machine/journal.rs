@@ -28,13 +28,8 @@ pub struct Journal {
     allowed: Vec<FindingKind>,
     notices: Vec<String>,
     topics: BTreeSet<String>,
-    trace: Option<Trace>,
-}
-
-#[derive(Debug, Default)]
-struct Trace {
-    text: String,
-    decisions: BTreeSet<Decision>,
+    trace: Option<String>,
+    decisions: Option<BTreeSet<Decision>>,
 }
 
 impl Journal {
@@ -111,6 +106,18 @@ impl Journal {
     /// Turns the trace on.
     pub fn start_trace(&mut self) {
         self.trace.get_or_insert_default();
+        self.keep_decisions();
+    }
+
+    /// Keeps the [`decisions`](Self::decisions) from now on, which costs far less than a trace.
+    pub fn keep_decisions(&mut self) {
+        self.decisions.get_or_insert_default();
+    }
+
+    /// Whether a call that matches no rule leaves a record.
+    #[inline]
+    pub(crate) fn notes_every_call(&self) -> bool {
+        self.decisions.is_some()
     }
 
     /// Whether the trace is on.
@@ -121,30 +128,30 @@ impl Journal {
 
     /// The trace so far: a line for each call, and an indented one for each thing that it caused.
     pub fn trace(&self) -> &str {
-        self.trace.as_ref().map_or("", |trace| &trace.text)
+        self.trace.as_deref().unwrap_or_default()
     }
 
     /// Takes the trace so far, for a caller that streams it.
     pub fn take_trace(&mut self) -> String {
-        self.trace.as_mut().map(|trace| mem::take(&mut trace.text)).unwrap_or_default()
+        self.trace.as_mut().map(mem::take).unwrap_or_default()
     }
 
-    /// How calls have been decided since the trace was turned on.
+    /// How calls have been decided since decisions have been kept.
     pub fn decisions(&self) -> BTreeSet<Decision> {
-        self.trace.as_ref().map(|trace| trace.decisions.clone()).unwrap_or_default()
+        self.decisions.clone().unwrap_or_default()
     }
 
     #[inline]
     pub(crate) fn decided(&mut self, decision: Decision) {
-        if let Some(trace) = &mut self.trace {
-            trace.decisions.insert(decision);
+        if let Some(decisions) = &mut self.decisions {
+            decisions.insert(decision);
         }
     }
 
     /// Adds a line for a call.
     pub fn line(&mut self, line: &str) {
         if let Some(trace) = &mut self.trace {
-            trace.text.extend([line, "\n"]);
+            trace.extend([line, "\n"]);
         }
     }
 
@@ -152,7 +159,7 @@ impl Journal {
     #[inline]
     pub fn effect(&mut self, line: impl FnOnce() -> String) {
         if let Some(trace) = &mut self.trace {
-            trace.text.extend(["  ", &line(), "\n"]);
+            trace.extend(["  ", &line(), "\n"]);
         }
     }
 }
