@@ -107,11 +107,15 @@ impl Cuda {
     }
 
     /// Queues `work`, after `also` if that is given.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn enqueue(&mut self, stream: Stream, also: Option<After>, work: Work) -> Outcome<Point> {
         if stream.order == Order::NonBlocking {
             return Ok(self.machine.submit(stream.queue, also.as_slice(), work)?);
         }
+        self.enqueue_in_order(stream, also, work)
+    }
+
+    fn enqueue_in_order(&mut self, stream: Stream, also: Option<After>, work: Work) -> Outcome<Point> {
         let after: SmallVec<[After; 4]> = self.implied(stream)?.into_iter().map(After::Point).chain(also).collect();
         Ok(self.machine.submit(stream.queue, &after, work)?)
     }
@@ -140,7 +144,7 @@ impl Cuda {
     }
 
     /// The point after everything that a stream's next command would wait for.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn mark(&mut self, stream: Stream) -> Outcome<Point> {
         if stream.order == Order::NonBlocking || self.implied(stream)?.is_empty() {
             Ok(self.machine.tail(stream.queue))

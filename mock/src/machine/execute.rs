@@ -16,7 +16,7 @@ impl Machine {
     /// Runs a queue's next command, for which all is ready.
     pub(super) fn run_next(&mut self, id: QueueId) {
         let queue = &mut self.queues[id];
-        let Some(Command { origin, work, .. }) = queue.pending.pop_front() else { return };
+        let Some(Command { origin, ref work, .. }) = queue.pending.pop_front() else { return };
         queue.run += 1;
         let (point, actor) = (Point { queue: id, count: queue.run }, Actor { origin, queue: Some(queue.label) });
         work.each_access(|Access { region, reads, .. }| {
@@ -24,7 +24,7 @@ impl Machine {
                 self.report_changed_source(actor, region);
             }
         });
-        match work {
+        match *work {
             Work::Nothing | Work::Claim(_) => {}
             Work::Copy { dst, src } => {
                 let unwritten = self.memory.copy(dst, src);

@@ -42,7 +42,12 @@ impl History {
     /// Drops the lanes whose every access the host has waited for.
     #[inline]
     pub(super) fn prune(&mut self, is_awaited: impl Fn(Point) -> bool) {
-        self.lanes.retain(|lane| !is_awaited(Point { queue: lane.queue, count: lane.latest.count }));
+        let is_done = |lane: &Lane| is_awaited(Point { queue: lane.queue, count: lane.latest.count });
+        match &self.lanes[..] {
+            [] => {}
+            [only] if is_done(only) => self.lanes.clear(),
+            _ => self.lanes.retain(|lane| !is_done(lane)),
+        }
     }
 
     #[inline]

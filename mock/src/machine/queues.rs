@@ -159,7 +159,7 @@ impl Queues {
         self.mark_awaited(point);
     }
 
-    #[inline]
+    #[inline(always)]
     fn mark_awaited(&mut self, point: Point) {
         let Some(queue) = self.all.get_mut(point.queue.0) else { return };
         self.unawaited -= point.count.saturating_sub(queue.awaited);
@@ -273,7 +273,8 @@ impl Machine {
         if is_next && self.queues.can_place(after) {
             self.place(point, origin, after, &work);
         }
-        self.queues[id].pending.push_back(Command { origin, after: SmallVec::from_slice(after), work });
+        let after = if after.is_empty() { SmallVec::new() } else { SmallVec::from_slice(after) };
+        self.queues[id].pending.push_back(Command { origin, after, work });
         self.run_early(id);
         Ok(point)
     }
@@ -313,7 +314,7 @@ impl Machine {
         true
     }
 
-    #[inline]
+    #[inline(always)]
     fn place(&mut self, point: Point, origin: Origin, after: &[After], work: &Work) {
         let clock = self.queues.advance_clock(point.queue, point.count, after);
         self.queues[point.queue].placed = point.count;

@@ -171,7 +171,7 @@ impl Machine {
     }
 
     /// A point that must be reached before a queue's next command runs.
-    #[inline]
+    #[inline(always)]
     fn holdup(&self, id: QueueId) -> Option<Point> {
         let after = &self.queues[id].pending.front()?.after;
         after.iter().filter_map(|after| after.point()).find(|&point| !self.queues.has_run(point))

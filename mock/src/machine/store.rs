@@ -69,7 +69,7 @@ impl Store {
     }
 
     /// Marks `range` as written, and gives its bytes for the caller to set. It is not empty.
-    #[inline]
+    #[inline(always)]
     pub(super) fn overwrite(&mut self, range: Range<u64>) -> &mut [u8] {
         self.contents.insert(range.clone(), Content::Bytes);
         if let Bytes::Untouched = self.bytes {

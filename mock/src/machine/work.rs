@@ -111,7 +111,7 @@ impl Work {
 
 impl Machine {
     /// Refuses work that could not run safely, whatever the rules say.
-    #[inline]
+    #[inline(always)]
     pub(super) fn vet(&self, work: &Work) -> Result<(), Failure> {
         let mut vetted = Ok(());
         work.each_access(|access| vetted = vetted.and_then(|()| self.vet_access(access)));
@@ -126,7 +126,7 @@ impl Machine {
         if sound { Ok(()) } else { Err(Failure::Unsound("a command's sizes or arguments do not agree")) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn vet_access(&self, access: Access) -> Result<(), Failure> {
         self.memory.checked(access.region)?;
         let allowed = !access.writes || self.memory[access.region.block].is_writable();

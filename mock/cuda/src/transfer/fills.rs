@@ -8,7 +8,7 @@ use crate::spec::calls;
 use crate::streams::named;
 use crate::{Session, callbacks};
 
-#[inline]
+#[inline(always)]
 fn fill(
     cuda: &mut Session<'_>,
     address: u64,
