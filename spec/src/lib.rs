@@ -19,3 +19,7 @@ pub mod text;
 pub use adapter::*;
 pub use finding::FindingKind;
 pub use text::Diagnostic;
+
+/// The built-in kernels as a CUDA module, ending with a zero byte.
+#[doc(hidden)]
+pub const PTX: &str = concat!(include_str!("kernels.ptx"), "\0");

@@ -1,6 +1,6 @@
 //! What the small programs share: `libcuda.so.1`, loaded as any client loads it, and common steps.
 
-use std::ffi::{CStr, CString, c_void};
+use std::ffi::{CStr, c_void};
 use std::ptr;
 use std::sync::LazyLock;
 
@@ -112,8 +112,7 @@ pub(crate) fn map(address: *mut c_void, protection: i32) -> *mut c_void {
 
 /// Launches the built-in kernel that stores 1, 2, 3 and so on in `items` words.
 pub(crate) fn iota(mut memory: CUdeviceptr, mut items: u64) -> CUresult {
-    let text = CString::new(include_str!("../../../real/src/cuda/kernels.ptx")).unwrap();
-    let module = get!(kernel.cuModuleLoadData(text.as_ptr().cast()));
+    let module = get!(kernel.cuModuleLoadData(drygpu_spec::PTX.as_ptr().cast()));
     let function = get!(kernel.cuModuleGetFunction(module, c"drygpu_iota".as_ptr()));
     let mut first = 1_u32;
     let mut params = [(&raw mut memory).cast(), (&raw mut first).cast(), (&raw mut items).cast()];

@@ -25,6 +25,11 @@ pub(crate) const PAIRS: &[Pair] = pairs! {
     leaked_stream: "" => "error[leak]",
     leaked_event: "" => "error[leak]",
     leaked_context: "" => "error[leak]",
+    leak_left_to_an_exit_handler: "" => "error[leak]",
+    leak_after_a_sticky_error: "--fault fail:cuMemcpyHtoD:1" => "error[leak]",
+    unmapped_before_a_copy: "" => "error[use-after-free]",
+    unmapped_during_a_copy: "" => "error[use-after-free]",
+    staged_copy_beside_a_non_blocking_stream: "" => "may not have finished",
     use_after_free: "" => "error[use-after-free]",
     double_free: "" => "error[double-free]",
     uninitialized_read: "" => "error[uninitialized-read]",
@@ -154,6 +159,60 @@ fn registered() -> *mut std::ffi::c_void {
 fn array() -> CUarray {
     let descriptor = CUDA_ARRAY_DESCRIPTOR { Width: 4, Height: 4, Format: CU_AD_FORMAT_UNSIGNED_INT8, NumChannels: 1 };
     get!(array.cuArrayCreate_v2(&descriptor))
+}
+
+fn leak_left_to_an_exit_handler(bug: bool) {
+    extern "C" fn release() {
+        ok!(context.cuDevicePrimaryCtxRelease_v2(0));
+    }
+    leaked_device_memory(bug);
+    // SAFETY: the handler takes no arguments.
+    unsafe { libc::atexit(release) };
+}
+
+fn leak_after_a_sticky_error(bug: bool) {
+    start(0);
+    let (memory, pooled) = (allocate(), get!(pool.cuMemAllocAsync(SIZE, CUstream::default())));
+    show!(copy.cuMemcpyHtoD_v2(memory, [1_u8; SIZE].as_ptr().cast(), SIZE));
+    show!(pool.cuMemFreeAsync(pooled, CUstream::default()));
+    if !bug {
+        show!(memory.cuMemFree_v2(memory));
+    }
+}
+
+fn unmap_if(bug: bool, page: *mut std::ffi::c_void) {
+    // SAFETY: the program does not touch the page again.
+    assert!(!bug || unsafe { libc::mprotect(page, 4096, libc::PROT_NONE) } == 0);
+}
+
+fn unmapped_before_a_copy(bug: bool) {
+    start(0);
+    let (memory, page) = (zeros(), registered());
+    unmap_if(bug, page);
+    ok!(copy.cuMemcpyDtoH_v2(page, memory, SIZE));
+    ok!(context.cuDevicePrimaryCtxReset_v2(0));
+}
+
+fn unmapped_during_a_copy(bug: bool) {
+    start(0);
+    let (memory, page, stream) = (allocate(), registered(), stream());
+    ok!(copy.cuMemcpyHtoDAsync_v2(memory, page, SIZE, stream));
+    unmap_if(bug, page);
+    ok!(stream.cuStreamSynchronize(stream));
+    unmap_if(true, page);
+    ok!(context.cuDevicePrimaryCtxReset_v2(0));
+}
+
+fn staged_copy_beside_a_non_blocking_stream(bug: bool) {
+    start(0);
+    let (memory, other, stream) = (allocate(), zeros(), stream());
+    ok!(copy.cuMemcpyHtoD_v2(memory, [1_u8; SIZE].as_ptr().cast(), SIZE));
+    fill(other, stream);
+    if !bug {
+        ok!(stream.cuStreamSynchronize(CUstream::default()));
+    }
+    download(memory, stream);
+    ok!(context.cuDevicePrimaryCtxReset_v2(0));
 }
 
 fn use_after_free(bug: bool) {

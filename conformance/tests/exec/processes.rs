@@ -14,7 +14,8 @@ pub(crate) const TESTS: Named = named![
     findings_of_descendants_count,
     a_fork_does_not_leak_its_parents_memory,
     exit_handlers_and_destructors_may_free,
-    memory_may_be_left_to_a_context_that_ends_at_exit,
+    memory_left_to_a_context_is_a_leak,
+    a_program_may_wait_by_watching_host_memory,
     threads_share_the_driver,
     signals_are_forwarded_and_the_folder_goes,
     an_inner_exec_has_its_own_machine,
@@ -67,8 +68,12 @@ fn exit_handlers_and_destructors_may_free() {
     );
 }
 
-fn memory_may_be_left_to_a_context_that_ends_at_exit() {
-    assert_eq!(run("--strict", "late_release").to_string(), "exit status: 0\n");
+fn a_program_may_wait_by_watching_host_memory() {
+    let outcome = finish(&mut script("--strict", r#"timeout 60 "$@" watch_host_memory"#));
+    assert_eq!(outcome.to_string(), "exit status: 0\n");
+}
+
+fn memory_left_to_a_context_is_a_leak() {
     assert!(run("--strict", "early_release").err.starts_with("error[leak]"));
 }
 

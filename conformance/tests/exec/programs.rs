@@ -2,11 +2,12 @@
 
 use std::ffi::{CStr, c_char, c_void};
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
 use std::{mem, ptr, thread};
 
 use drygpu_abi::cuda::*;
 
-use crate::driver::{SIZE, allocate, in_fork, name_of, start, stream, symbol};
+use crate::driver::{SIZE, allocate, in_fork, name_of, pinned, start, stream, symbol};
 use crate::harness::Named;
 use crate::kinds::double_free;
 
@@ -19,7 +20,7 @@ pub(crate) const ALL: Named = named![
     fork_with_live_memory,
     late_frees,
     early_release,
-    late_release,
+    watch_host_memory,
     threads,
     exit_beside_busy_threads,
     describe,
@@ -90,21 +91,24 @@ fn late_frees() {
     LATE.iter().for_each(|memory| memory.store(allocate(), Ordering::Relaxed));
 }
 
-extern "C" fn release() {
-    ok!(context.cuDevicePrimaryCtxRelease_v2(0));
-}
-
 fn early_release() {
     start(0);
     allocate();
-    release();
+    ok!(context.cuDevicePrimaryCtxRelease_v2(0));
 }
 
-fn late_release() {
+fn watch_host_memory() {
     start(0);
-    allocate();
-    // SAFETY: the handler takes no arguments.
-    unsafe { libc::atexit(release) };
+    let (memory, flag, stream) = (allocate(), pinned(0), stream());
+    for round in 1..=50 {
+        ok!(copy.cuMemsetD8Async(memory, round, 1, stream));
+        ok!(copy.cuMemcpyDtoHAsync_v2(flag, memory, 1, stream));
+        // SAFETY: the byte is allocated.
+        while unsafe { flag.cast::<u8>().read_volatile() } != round {
+            thread::sleep(Duration::from_millis(1));
+        }
+    }
+    ok!(context.cuDevicePrimaryCtxReset_v2(0));
 }
 
 fn round_trip(byte: u8) {
@@ -169,6 +173,8 @@ fn lookups() {
         println!("{name:?} {version} {flags}: {result}, status {status}");
     }
     (0..2).for_each(|_| println!("{}", name_of(unmodelled())));
+    // SAFETY: as above.
+    unsafe { mem::transmute::<*const c_void, extern "C" fn() -> CUresult>(symbol(c"cuMemAlloc"))() };
     show!(error.cuGetErrorString(12345, &mut ptr::null()));
 }
 

@@ -5,14 +5,15 @@
 //! it by other means, it also runs after a short delay.
 #![allow(unsafe_code)]
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, BTreeSet};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use drygpu_mock::Schedule;
 use drygpu_mock::judge::{Face, Outcome};
 use drygpu_mock::machine::{After, Failure, Gate, Point, Work};
 
+use crate::polling::Patience;
 use crate::spec::calls;
 use crate::streams::named;
 use crate::{Session, Simulator};
@@ -21,7 +22,8 @@ const DELAY: Duration = Duration::from_millis(20);
 
 struct Callback {
     after: Point,
-    gate: Gate,
+    /// When it runs even if nothing waits for it.
+    due: Instant,
     context: u64,
     /// Takes the context's sticky error.
     run: Box<dyn FnOnce(u32) + Send>,
@@ -29,18 +31,19 @@ struct Callback {
 
 #[derive(Default)]
 pub(crate) struct Callbacks {
-    queued: VecDeque<Callback>,
+    /// By gate.
+    queued: BTreeMap<u64, Callback>,
     pub issued: u64,
     has_worker: bool,
-    /// The last gate that something is waiting for, or that is overdue.
-    wanted: u64,
+    /// The gates of those that something is waiting for. No other gate holds them back.
+    wanted: BTreeSet<u64>,
+    patience: Patience,
     /// The id of the thread that is running one.
     pub running_on: Option<u64>,
 }
 
 fn want(cuda: &mut Session<'_>, gate: Gate) {
-    if gate.0 > cuda.callbacks.wanted {
-        cuda.callbacks.wanted = gate.0;
+    if cuda.callbacks.queued.contains_key(&gate.0) && cuda.callbacks.wanted.insert(gate.0) {
         cuda.wake();
     }
 }
@@ -49,6 +52,7 @@ fn want(cuda: &mut Session<'_>, gate: Gate) {
 #[inline]
 pub(crate) fn wait(cuda: &mut Session<'_>, point: Point) -> Outcome {
     loop {
+        cuda.check_registrations();
         match cuda.machine.wait(point) {
             Err(Failure::Blocked(Some(gate))) if cuda.callbacks.running_on != Some(cuda.threads.id()) => {
                 want(cuda, gate);
@@ -64,20 +68,23 @@ pub(crate) fn poll(cuda: &mut Session<'_>, point: Point) -> bool {
     if let Some(gate) = cuda.machine.obstacle(point) {
         want(cuda, gate);
     }
+    cuda.check_registrations();
     cuda.machine.poll(point)
 }
 
 fn work(simulator: &Simulator) {
     let mut cuda = simulator.session();
-    while let Some(next) = cuda.callbacks.queued.front() {
-        if next.gate.0 > cuda.callbacks.wanted {
-            if cuda.sleep(Some(DELAY)) {
-                cuda.callbacks.wanted = cuda.callbacks.issued;
-            }
+    while let Some((&oldest, &Callback { due, .. })) = cuda.callbacks.queued.first_key_value() {
+        let (wanted, left) = (cuda.callbacks.wanted.first().copied(), due.saturating_duration_since(Instant::now()));
+        let Some(gate) = wanted.or(left.is_zero().then_some(oldest)) else {
+            cuda.sleep(Some(left));
             continue;
-        }
-        let Some(Callback { after, gate, context, run }) = cuda.callbacks.queued.pop_front() else { break };
-        // Every earlier gate is open, so this cannot block. It counts as a wait of the host's,
+        };
+        cuda.callbacks.wanted.remove(&gate);
+        cuda.callbacks.patience.learn(wanted.is_some());
+        let Some(Callback { after, context, run, .. }) = cuda.callbacks.queued.remove(&gate) else { break };
+        cuda.check_registrations();
+        // Every gate before it is open, so this cannot block. It counts as a wait of the host's,
         // because the function may tell other threads that the work before it is done.
         let _ = cuda.machine.wait(after);
         let status = cuda.sticky_error(context) as u32;
@@ -86,7 +93,8 @@ fn work(simulator: &Simulator) {
         run(status);
         cuda = simulator.session();
         cuda.callbacks.running_on = None;
-        cuda.machine.open_gate(gate, None);
+        cuda.check_registrations();
+        cuda.machine.open_gate(Gate(gate), None);
         cuda.wake();
     }
     cuda.callbacks.has_worker = false;
@@ -105,7 +113,8 @@ fn add(cuda: &mut Session<'_>, stream: u64, run: Box<dyn FnOnce(u32) + Send>) ->
     cuda.callbacks.issued += 1;
     let (after, gate) = (cuda.mark(stream)?, Gate(cuda.callbacks.issued));
     cuda.enqueue(stream, Some(After::Gate(gate)), Work::Nothing)?;
-    cuda.callbacks.queued.push_back(Callback { after, gate, context: stream.context, run });
+    let due = Instant::now() + cuda.callbacks.patience.of(DELAY);
+    cuda.callbacks.queued.insert(gate.0, Callback { after, due, context: stream.context, run });
     if cuda.machine.schedule() == Schedule::Eager {
         want(cuda, gate);
     }

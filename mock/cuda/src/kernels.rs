@@ -1,27 +1,34 @@
 //! Modules and launches. Only the built-in kernels run.
 
+use std::collections::BTreeMap;
 use std::ffi::{c_char, c_void};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use drygpu_mock::driver::{In, Out};
 use drygpu_mock::judge::{Face, Outcome};
-use drygpu_mock::machine::{Area, Bound, Failure, Kernel, Work};
-use drygpu_spec::Param;
+use drygpu_mock::machine::{Area, Bound, Failure, Kernel, Kind, Work};
+use drygpu_spec::{PTX, Param};
 
 use crate::spec::{calls, image};
 use crate::streams::{Stream, named};
+use crate::transfer::defer;
 use crate::{Cuda, Session};
 
 const ELF: &[u8] = b"\x7fELF";
 const FAT_BINARY: [&[u8]; 2] = [&0xba55_ed50_u32.to_le_bytes(), &0x4662_43b1_u32.to_le_bytes()];
 
+/// Each kernel's name, and its code without comments or spaces.
+type Kernels = BTreeMap<String, String>;
+
+static BUILT_IN: LazyLock<Kernels> = LazyLock::new(|| inspect(PTX.bytes()).1.unwrap_or_default());
+
 #[derive(Debug)]
 pub(crate) struct Module {
     pub context: u64,
     /// The kernels of a PTX module. A compiled one is not read, and is taken to have any name.
-    kernels: Option<Vec<String>>,
+    kernels: Option<Kernels>,
     functions: Vec<(String, u64)>,
 }
 
@@ -34,19 +41,21 @@ pub(crate) struct Function {
 }
 
 /// The form of an image, and its kernels if it is PTX. Text ends at its first zero byte.
-fn inspect(bytes: impl Iterator<Item = u8>) -> (u64, Option<Vec<String>>) {
+fn inspect(bytes: impl Iterator<Item = u8>) -> (u64, Option<Kernels>) {
     let text: Vec<u8> = bytes.take_while(|&byte| byte != 0).collect();
     if text.starts_with(ELF) || FAT_BINARY.iter().any(|magic| text.starts_with(magic)) {
         return (image::COMPILED, None);
     }
     let text = String::from_utf8_lossy(&text);
-    let code = text.lines().map(|line| line.split("//").next().unwrap_or_default());
-    let words: Vec<&str> = code
-        .flat_map(|line| line.split(|c: char| c.is_whitespace() || "({;".contains(c)))
-        .filter(|word| !word.is_empty())
-        .collect();
-    let kernels = words.windows(2).filter(|pair| pair[0] == ".entry").map(|pair| pair[1].to_owned()).collect();
-    let form = match [".version", ".target"].map(|directive| words.contains(&directive)) {
+    let code = text.lines().map(|line| line.split("//").next().unwrap_or_default()).collect::<Vec<_>>().join("\n");
+    let kernel = |entry: &str| {
+        let name = entry.trim_start().split(|c: char| c.is_whitespace() || "({;".contains(c)).next()?;
+        // No built-in kernel has an inner block, so this is all of one.
+        let body = entry.split_inclusive('}').next()?;
+        entry.starts_with(char::is_whitespace).then(|| (name.to_owned(), body.split_whitespace().collect()))
+    };
+    let kernels = code.split(".entry").skip(1).filter_map(kernel).collect();
+    let form = match [".version", ".target"].map(|directive| code.split_whitespace().any(|word| word == directive)) {
         [true, true] => image::PTX,
         [false, _] => image::UNKNOWN,
         [true, false] => image::BROKEN_PTX,
@@ -54,11 +63,11 @@ fn inspect(bytes: impl Iterator<Item = u8>) -> (u64, Option<Vec<String>>) {
     (form, Some(kernels))
 }
 
-fn inspect_at(data: In<u8>) -> (u64, Option<Vec<String>>) {
+fn inspect_at(data: In<u8>) -> (u64, Option<Kernels>) {
     if data.given() { inspect((0..).map_while(|at| data.at(at).get())) } else { (image::NONE, None) }
 }
 
-fn add(cuda: &mut Cuda, out: Out<u64>, kernels: Option<Vec<String>>) -> Outcome {
+fn add(cuda: &mut Cuda, out: Out<u64>, kernels: Option<Kernels>) -> Outcome {
     let module = Module { context: cuda.threads.current(), kernels, functions: Vec::new() };
     out.set(cuda.modules.insert(module, cuda.machine.journal.call));
     Ok(())
@@ -110,14 +119,16 @@ fn unload(cuda: &mut Session<'_>, module: u64) -> Outcome {
 
 fn get_function(cuda: &mut Session<'_>, out: Out<u64>, module: u64, name: In<c_char>) -> Outcome {
     let name = name.text().filter(|name| !name.is_empty());
-    let has = |state: &Module, name| state.kernels.as_ref().is_none_or(|kernels| kernels.contains(name));
+    let has = |state: &Module, name| state.kernels.as_ref().is_none_or(|kernels| kernels.contains_key(name));
     let found = cuda.modules.get(module).zip(name.as_ref()).is_some_and(|(state, name)| has(state, name));
     cuda.admit(calls::cuModuleGetFunction(out.given(), module, name.is_some(), found))?;
     let (Cuda { modules, functions, machine, .. }, name) = (&mut **cuda, name.unwrap_or_default());
     let state = modules.need_mut(module)?;
     let known = state.functions.iter().find(|(known, _)| *known == name).map(|&(_, function)| function);
     out.set(known.unwrap_or_else(|| {
-        let twin = Kernel::of_symbol(&name);
+        // Other code under a built-in kernel's name is not that kernel.
+        let code = state.kernels.as_ref().and_then(|kernels| kernels.get(&name));
+        let twin = Kernel::of_symbol(&name).filter(|_| code == BUILT_IN.get(&name));
         let function = Function { context: state.context, module, name: name.as_str().into(), twin };
         let handle = functions.insert(function, machine.journal.call);
         state.functions.push((name, handle));
@@ -172,7 +183,7 @@ fn skip(cuda: &mut Cuda, stream: Stream, name: &str) -> Outcome {
 }
 
 fn run(
-    cuda: &mut Cuda,
+    cuda: &mut Session<'_>,
     handle: u64,
     stream: Stream,
     kernel: Arc<Kernel>,
@@ -185,14 +196,19 @@ fn run(
     if items == 0 {
         return cuda.enqueue(stream, None, Work::Nothing).map(drop);
     }
+    let mut target = Kind::Device;
     let mut bind = |(index, kind): (usize, &Param)| -> Outcome<Bound> {
         let Some(reach) = kind.reach() else { return Ok(Bound::Scalar(param(index)?.cast().get().ok_or(MISSING)?)) };
         let (address, size) = (param(index)?.get().ok_or(MISSING)?, reach.bytes(items) as u64);
         cuda.admit(calls::kernel_pointer(handle, address, size, kernel.align(), kind.writes()))?;
-        Ok(Bound::Memory(cuda.machine.memory.region(address, Area::run(0, size))?))
+        let region = cuda.machine.memory.region(address, Area::run(0, size))?;
+        let place = cuda.machine.memory[region.block].kind;
+        cuda.before_use(stream, region, place);
+        target = if kind.writes() { place } else { target };
+        Ok(Bound::Memory(region))
     };
     let args = kernel.params().iter().enumerate().map(&mut bind).collect::<Outcome<_>>()?;
-    cuda.enqueue(stream, None, Work::Launch { kernel, items, args }).map(drop)
+    defer(cuda, stream, &[], target, Work::Launch { kernel, items, args })
 }
 
 entries! {

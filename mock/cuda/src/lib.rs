@@ -25,6 +25,7 @@ mod events;
 mod facts;
 mod kernels;
 mod memory;
+mod polling;
 mod state;
 mod streams;
 pub mod symbols;
@@ -69,7 +70,15 @@ pub fn modelled() -> &'static [Entry] {
 
 /// Answers a call that is not modelled, and says so the first time.
 pub fn not_modelled(symbol: &'static str) -> CUresult {
-    Simulator::with_current(false, |cuda| cuda.machine.journal.refuse_unmodelled(symbol, "CUDA_ERROR_NOT_SUPPORTED"));
+    let newer = modelled().iter().find(|entry| entry.name.strip_suffix("_v2") == Some(symbol));
+    let answer = match newer {
+        Some(entry) => format!("CUDA_ERROR_NOT_SUPPORTED; it is the obsolete form of {}", entry.name),
+        None if symbol == "cuGetExportTable" => {
+            "CUDA_ERROR_NOT_SUPPORTED; the CUDA runtime library cannot start without it".into()
+        }
+        None => "CUDA_ERROR_NOT_SUPPORTED".into(),
+    };
+    Simulator::with_current(false, |cuda| cuda.machine.journal.refuse_unmodelled(symbol, &answer));
     CUDA_ERROR_NOT_SUPPORTED
 }
 

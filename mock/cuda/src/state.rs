@@ -13,9 +13,11 @@ use crate::context::{Context, Threads};
 use crate::device::Device;
 use crate::events::Event;
 use crate::kernels::{Function, Module};
-use crate::memory::{Array, Pool};
+use crate::memory::{Array, Pool, Probes};
+use crate::polling::Polling;
 use crate::spec::{self, Facts, errors};
 use crate::streams::Stream;
+use crate::transfer::Staged;
 
 /// The state of one simulated CUDA driver.
 pub struct Cuda {
@@ -31,7 +33,12 @@ pub struct Cuda {
     pub(crate) threads: Threads,
     /// The stream that the call in progress names, or null.
     pub(crate) named_stream: Cell<u64>,
+    /// How many per-thread streams have been made.
+    pub(crate) thread_streams: u64,
     pub(crate) callbacks: Callbacks,
+    pub(crate) polling: Polling,
+    pub(crate) probes: Probes,
+    pub(crate) staged: Option<Staged>,
     pub(crate) contexts: Handles<Context>,
     pub(crate) streams: Handles<Stream>,
     pub(crate) events: Handles<Event>,
@@ -56,7 +63,11 @@ impl Driver for Cuda {
             orphaned: false,
             threads: Threads::default(),
             named_stream: Cell::new(0),
+            thread_streams: 0,
             callbacks: Callbacks::default(),
+            polling: Polling::default(),
+            probes: Probes::default(),
+            staged: None,
             contexts: Handles::new("context", 1),
             streams: Handles::new("stream", 2),
             events: Handles::new("event", 3),
@@ -76,7 +87,9 @@ impl Driver for Cuda {
 
     #[inline]
     fn enter(&mut self, thread: u64) {
-        self.threads.switch_to(thread);
+        if thread != self.threads.id() {
+            self.switch_thread(thread);
+        }
         self.named_stream.set(0);
     }
 
@@ -92,9 +105,9 @@ impl Driver for Cuda {
         if self.orphaned {
             return;
         }
+        self.check_registrations();
         self.machine.drain();
-        let memory =
-            self.machine.memory.addressed().into_iter().filter(|&id| !self.is_doomed(self.machine.memory[id].owner));
+        let memory = self.machine.memory.addressed().into_iter().filter(|&id| !self.is_given_up(id));
         let mut leaks: Vec<_> = memory.map(|id| self.machine.memory.leak(id)).collect();
         leaks.extend(self.arrays.leaks_where(|array| !self.is_doomed(array.context)));
         leaks.extend(self.events.leaks_where(|event| !self.is_doomed(event.context)));

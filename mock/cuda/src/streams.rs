@@ -2,10 +2,11 @@
 
 use drygpu_mock::driver::Out;
 use drygpu_mock::judge::{Face, Outcome, Stop};
-use drygpu_mock::machine::{After, Label, Point, QueueId, Work};
+use drygpu_mock::machine::{After, Label, Machine, Point, QueueId, Work};
 use smallvec::SmallVec;
 
-use crate::spec::{calls, errors, stream_flags};
+use crate::context::Context;
+use crate::spec::{Facts, calls, errors, stream_flags};
 use crate::{Cuda, Session};
 
 pub(crate) const LEGACY: u64 = 1;
@@ -44,6 +45,23 @@ pub(crate) struct Queues {
     orphans: Vec<QueueId>,
 }
 
+impl Queues {
+    /// Lets go of a stream's queue. Its work goes on, as part of the context.
+    fn retire(&mut self, queue: QueueId, machine: &mut Machine) {
+        self.orphans.push(queue);
+        self.orphans.retain(|&queue| !machine.is_awaited(machine.tail(queue)));
+        machine.release_queue(queue);
+    }
+}
+
+impl Stream {
+    /// Whether it is in no order with the legacy stream.
+    #[inline]
+    pub(crate) fn is_non_blocking(self) -> bool {
+        self.order == Order::NonBlocking
+    }
+}
+
 /// The handle that a stream argument stands for: null is the default stream of the entry point's name.
 #[inline]
 pub(crate) fn named(cuda: &Session<'_>, stream: u64) -> u64 {
@@ -74,17 +92,30 @@ impl Cuda {
         let thread = self.threads.id();
         let number = self.contexts.label(context).1;
         let state = self.contexts.need_mut(context)?;
-        let mut create = |noun| self.machine.create_queue(state.gpu, Label(noun, number));
+        let mut create = |label| self.machine.create_queue(state.gpu, label);
         let (queue, order) = if handle != PER_THREAD {
-            (*state.queues.legacy.get_or_insert_with(|| create("the legacy stream of context")), Order::Legacy)
+            (
+                *state.queues.legacy.get_or_insert_with(|| create(Label("the legacy stream of context", number))),
+                Order::Legacy,
+            )
         } else if let Some(&(_, queue)) = state.queues.per_thread.iter().find(|(owner, _)| *owner == thread) {
             (queue, Order::Blocking)
         } else {
-            let queue = create("a per-thread stream of context");
+            self.thread_streams += 1;
+            let queue = create(Label("per-thread stream", self.thread_streams));
             state.queues.per_thread.push((thread, queue));
             (queue, Order::Blocking)
         };
         Ok(Stream { queue, context, order, priority: 0 })
+    }
+
+    /// Ends the per-thread streams of threads that have ended.
+    pub(crate) fn retire_thread_streams(&mut self) {
+        for context in self.contexts.handles() {
+            let Ok(Context { queues, .. }) = self.contexts.need_mut(context) else { continue };
+            let ended: Vec<_> = queues.per_thread.extract_if(.., |(id, _)| !self.threads.is_known(*id)).collect();
+            ended.into_iter().for_each(|(_, queue)| queues.retire(queue, &mut self.machine));
+        }
     }
 
     /// The points in other streams that a stream's next command comes after.
@@ -93,6 +124,8 @@ impl Cuda {
         if stream.order == Order::NonBlocking {
             return Ok(SmallVec::new());
         }
+        // From here on the program may have ordered other streams behind the staged copy.
+        self.staged = None;
         let (queues, machine) = (&mut self.contexts.need_mut(stream.context)?.queues, &self.machine);
         let is_busy = |queue: &QueueId| !machine.is_awaited(machine.tail(*queue));
         if stream.order == Order::Blocking {
@@ -126,21 +159,33 @@ impl Cuda {
     pub(crate) fn neighbours(&mut self, stream: Stream, owners: [u64; 2]) -> Outcome<SmallVec<[Stream; 2]>> {
         let mut others = SmallVec::new();
         for owner in owners {
-            if owner != 0 && owner != stream.context && stream.order == Order::Legacy && self.contexts.is_live(owner) {
-                others.push(self.default_stream(owner, LEGACY)?);
+            if owner != 0 && owner != stream.context && stream.order == Order::Legacy {
+                for context in self.keepers(owner, stream.context) {
+                    others.push(self.default_stream(context, LEGACY)?);
+                }
             }
         }
         Ok(others)
     }
 
+    /// The contexts that a block of `owner` belongs to, seen from `context`. A pool's belongs to those of its device.
+    fn keepers(&self, owner: u64, context: u64) -> SmallVec<[u64; 1]> {
+        match self.pools.get(owner) {
+            None => self.contexts.is_live(owner).then_some(owner).into_iter().collect(),
+            Some(pool) if self.device_of(context) == i64::from(pool.ordinal) => SmallVec::new(),
+            Some(pool) => self.contexts.handles_where(|it| it.ordinal == pool.ordinal && it.ended.is_none()).into(),
+        }
+    }
+
     /// Queues `work` after what `others` have queued, and before what they queue later.
-    pub(crate) fn enqueue_across(&mut self, stream: Stream, others: &[Stream], work: Work) -> Outcome {
+    pub(crate) fn enqueue_across(&mut self, stream: Stream, others: &[Stream], work: Work) -> Outcome<Point> {
         for &other in others {
             let point = self.mark(other)?;
             self.enqueue(stream, Some(After::Point(point)), Work::Nothing)?;
         }
-        let done = After::Point(self.enqueue(stream, None, work)?);
-        others.iter().try_for_each(|&other| self.enqueue(other, Some(done), Work::Nothing).map(drop))
+        let done = self.enqueue(stream, None, work)?;
+        others.iter().try_for_each(|&other| self.enqueue(other, Some(After::Point(done)), Work::Nothing).map(drop))?;
+        Ok(done)
     }
 
     /// The point after everything that a stream's next command would wait for.
@@ -185,6 +230,7 @@ pub(crate) fn catch_up(cuda: &mut Cuda, stream: Stream) -> Outcome {
 
 /// Blocks until every stream of a context is idle.
 pub(crate) fn finish_context(cuda: &mut Session<'_>, context: u64) -> Outcome {
+    cuda.staged = None;
     let tails: Vec<Point> = cuda.queues_of(context).into_iter().map(|queue| cuda.machine.tail(queue)).collect();
     tails.into_iter().try_for_each(|point| crate::callbacks::wait(cuda, point))
 }
@@ -213,10 +259,7 @@ fn destroy(cuda: &mut Session<'_>, stream: u64) -> Outcome {
     cuda.admit(calls::cuStreamDestroy(stream))?;
     let Cuda { streams, contexts, machine, .. } = &mut **cuda;
     let stream = streams.remove(stream, machine.journal.call)?;
-    let orphans = &mut contexts.need_mut(stream.context)?.queues.orphans;
-    orphans.push(stream.queue);
-    orphans.retain(|&queue| !machine.is_awaited(machine.tail(queue)));
-    machine.release_queue(stream.queue);
+    contexts.need_mut(stream.context)?.queues.retire(stream.queue, machine);
     Ok(())
 }
 
@@ -224,6 +267,7 @@ fn destroy(cuda: &mut Session<'_>, stream: u64) -> Outcome {
 #[inline]
 fn idle_points(cuda: &mut Cuda, stream: u64) -> Outcome<SmallVec<[Point; 4]>> {
     let stream = cuda.stream(stream)?;
+    cuda.staged.take_if(|_| stream.order == Order::Blocking);
     let mut points = if stream.order == Order::Legacy { cuda.implied(stream)? } else { SmallVec::new() };
     points.push(cuda.machine.tail(stream.queue));
     Ok(points)

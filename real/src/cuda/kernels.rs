@@ -15,7 +15,7 @@ use crate::refusal::{refusal, require};
 
 /// The built-in kernels, ending with a zero byte.
 #[doc(hidden)]
-pub const PTX: &str = concat!(include_str!("kernels.ptx"), "\0");
+pub const PTX: &str = drygpu_spec::PTX;
 const BLOCK: usize = 256;
 const MAX_BLOCKS: usize = i32::MAX as usize;
 

@@ -133,3 +133,13 @@ cases:
       - pool, guest = [cuDeviceGetDefaultMemPool(0), CUmemLocation(CU_MEM_LOCATION_TYPE_DEVICE, 1)]
       - cuMemPoolSetAccess(pool, CUmemAccessDesc(guest, CU_MEM_ACCESS_FLAGS_PROT_READWRITE), 1) -> invalid_device
       - cuMemPoolSetAccess(pool, CUmemAccessDesc(guest, CU_MEM_ACCESS_FLAGS_PROT_NONE), 1)
+  - id: cuda/peer/copy-of-pool-memory-is-in-order-with-its-device
+    needs: devices >= 2
+    with: two
+    steps:
+      - cuCtxSetCurrent(peer)
+      - pooled = cuMemAllocAsync(64, null)
+      - cuMemsetD8(pooled, 3, 64)
+      - cuCtxSetCurrent(ctx)
+      - cuMemcpyPeer(p, ctx, pooled, peer, 64)
+      - assert read(p, 64) == repeat(bytes(3), 64)

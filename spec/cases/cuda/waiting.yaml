@@ -149,3 +149,13 @@ cases:
       - cuStreamQuery(s)
       - cuStreamSynchronize(s)
       - cuStreamQuery(null) -> not_ready
+  - id: cuda/wait/sync-memops/of-a-new-context
+    steps:
+      - cuCtxCreate(CU_CTX_SYNC_MEMOPS, 0)
+      - p, q, first, second = [cuMemAlloc(64), cuMemAlloc(64), task(20), task(20)]
+      - cuLaunchHostFunc(null, host_function, first)
+      - cuMemsetD8(p, 7, 64)
+      - assert done(first)
+      - cuLaunchHostFunc(null, host_function, second)
+      - cuMemcpyDtoD(q, p, 64)
+      - assert done(second)

@@ -38,6 +38,14 @@ pub(crate) fn all_entries() -> Vec<Entry> {
     [entries(), primary::entries(), properties::entries(), threads::entries()].concat()
 }
 
+/// Python need not finalise what is alive at exit, and Numba then lets go of the whole context instead.
+#[allow(unsafe_code)]
+fn python_is_exiting() -> bool {
+    // SAFETY: the name ends with a zero, and the address is not used.
+    let has_python = !unsafe { libc::dlsym(libc::RTLD_DEFAULT, c"Py_IsInitialized".as_ptr()) }.is_null();
+    has_python && drygpu_mock::driver::is_exiting()
+}
+
 impl Cuda {
     /// A context for a device, with its memory set aside.
     fn start_context(&mut self, ordinal: i32, primary: bool, flags: u32) -> Outcome<Context> {
@@ -84,12 +92,11 @@ impl Cuda {
         }
         for block in self.machine.memory.addressed() {
             if self.machine.memory[block].owner == context {
-                leaks.push(self.machine.memory.leak(block));
+                leaks.extend((!self.is_given_up(block)).then(|| self.machine.memory.leak(block)));
                 self.machine.free(block);
             }
         }
-        // Runtimes such as Numba stop freeing as the process ends, and let go of the whole context instead.
-        let quiet = quiet || (!leaks.is_empty() && drygpu_mock::driver::is_exiting());
+        let quiet = quiet || (!leaks.is_empty() && python_is_exiting());
         for leak in leaks.into_iter().filter(|_| !quiet) {
             self.machine.journal.report(leak.with_notes([format!("note: {label} ends with {call}")]));
         }
@@ -116,17 +123,21 @@ impl Cuda {
         if self.machine.is_lost(context.gpu) { errors::ECC_UNCORRECTABLE } else { context.sticky }
     }
 
-    /// Whether nothing in the context can be freed any more, so that what is left is no leak.
+    /// Whether nothing in the context can be freed any more.
     pub(crate) fn is_doomed(&self, context: u64) -> bool {
         self.sticky_error(context) != 0
     }
 
-    /// Makes the call's context repeat `code` from now on, if it is such an error. A stream brings its own.
+    /// That of the stream which the call names, or else the current one.
+    pub(crate) fn context_of_call(&self) -> u64 {
+        self.streams.get(self.named_stream.get()).map_or(self.threads.current(), |stream| stream.context)
+    }
+
+    /// Makes the call's context repeat `code` from now on, if it is such an error.
     pub(crate) fn stick(&mut self, code: i64) {
         let sticks =
             [errors::ILLEGAL_ADDRESS, errors::MISALIGNED_ADDRESS, errors::LAUNCH_FAILED, errors::ECC_UNCORRECTABLE];
-        let context = self.streams.get(self.named_stream.get()).map_or(self.threads.current(), |stream| stream.context);
-        if let (true, Ok(context)) = (sticks.contains(&code), self.contexts.need_mut(context)) {
+        if let (true, Ok(context)) = (sticks.contains(&code), self.contexts.need_mut(self.context_of_call())) {
             context.sticky = code;
         }
     }

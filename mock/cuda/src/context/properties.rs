@@ -1,4 +1,4 @@
-//! A context's flags, limits and other settings. They are stored and change nothing else.
+//! A context's flags, limits and other settings. Only `SYNC_MEMOPS` changes what other calls do.
 
 use drygpu_mock::driver::Out;
 use drygpu_mock::judge::{Face, Outcome};
@@ -26,6 +26,16 @@ impl Settings {
     }
 }
 
+impl Cuda {
+    pub(crate) fn context_flags(&self, context: u64) -> u32 {
+        match self.contexts.get(context).filter(|context| context.ended.is_none()) {
+            Some(it) if it.primary => self.devices[it.ordinal as usize].primary_flags | context_flags::MAP_HOST as u32,
+            Some(it) => it.settings.flags,
+            None => 0,
+        }
+    }
+}
+
 fn current(cuda: &mut Cuda) -> Result<&mut Context, Failure> {
     cuda.contexts.need_mut(cuda.threads.current())
 }
@@ -46,15 +56,7 @@ fn get_device(cuda: &mut Session<'_>, out: Out<i32>, context: u64) -> Outcome {
 
 fn get_flags(cuda: &mut Session<'_>, out: Out<u32>) -> Outcome {
     cuda.admit(calls::cuCtxGetFlags(out.given()))?;
-    let context = cuda.contexts.need(cuda.threads.current())?;
-    let primary = cuda.device(context.ordinal.into())?.primary_flags | context_flags::MAP_HOST as u32;
-    out.set(if context.ended.is_some() {
-        0
-    } else if context.primary {
-        primary
-    } else {
-        context.settings.flags
-    });
+    out.set(cuda.context_flags(cuda.threads.current()));
     Ok(())
 }
 

@@ -1,11 +1,13 @@
 //! Each thread's stack of contexts.
 
+use std::io;
+
 use drygpu_mock::driver::Out;
 use drygpu_mock::judge::{Face, Outcome};
 use rustc_hash::FxHashMap;
 
-use crate::Session;
 use crate::spec::calls;
+use crate::{Cuda, Session};
 
 /// The stacks. That of the thread which is making a call is kept at hand.
 #[derive(Debug, Default)]
@@ -13,25 +15,60 @@ pub(crate) struct Threads {
     id: u64,
     pub stack: Vec<u64>,
     others: FxHashMap<u64, Vec<u64>>,
+    tasks: FxHashMap<u64, Task>,
+    /// How many were alive when that was last asked.
+    survivors: usize,
     /// The devices of destroyed contexts that a stack still holds.
     destroyed: FxHashMap<u64, i32>,
 }
 
-impl Threads {
-    #[inline]
-    pub(crate) fn switch_to(&mut self, id: u64) {
-        if id != self.id {
-            self.swap_stacks(id);
-        }
+/// A thread as the kernel knows it. A destructor could not tell its end: exit handlers make calls after those.
+#[derive(Debug)]
+struct Task {
+    process: libc::pid_t,
+    thread: libc::pid_t,
+}
+
+#[allow(unsafe_code)]
+impl Task {
+    fn current() -> Self {
+        // SAFETY: these calls only give numbers.
+        unsafe { Self { process: libc::getpid(), thread: libc::syscall(libc::SYS_gettid) as libc::pid_t } }
     }
 
+    /// A thread from before a fork may live on under another number.
+    fn has_ended(&self) -> bool {
+        // SAFETY: signal 0 is not sent; the call only looks for the thread.
+        let missing = unsafe { libc::syscall(libc::SYS_tgkill, self.process, self.thread, 0) } != 0;
+        missing
+            && io::Error::last_os_error().raw_os_error() == Some(libc::ESRCH)
+            && self.process == Self::current().process
+    }
+}
+
+impl Cuda {
+    /// Makes `id` the calling thread, and now and then forgets the threads that have ended.
     #[cold]
-    fn swap_stacks(&mut self, id: u64) {
-        let stack = std::mem::replace(&mut self.stack, self.others.remove(&id).unwrap_or_default());
+    pub(crate) fn switch_thread(&mut self, id: u64) {
+        let threads = &mut self.threads;
+        let stack = std::mem::replace(&mut threads.stack, threads.others.remove(&id).unwrap_or_default());
         if !stack.is_empty() {
-            self.others.insert(self.id, stack);
+            threads.others.insert(threads.id, stack);
         }
-        self.id = id;
+        threads.id = id;
+        threads.tasks.entry(id).or_insert_with(Task::current);
+        if threads.tasks.len() > 2 * threads.survivors + 16 {
+            threads.tasks.retain(|_, task| !task.has_ended());
+            threads.others.retain(|id, _| threads.tasks.contains_key(id));
+            threads.survivors = threads.tasks.len();
+            self.retire_thread_streams();
+        }
+    }
+}
+
+impl Threads {
+    pub(crate) fn is_known(&self, id: u64) -> bool {
+        self.tasks.contains_key(&id)
     }
 
     #[inline]

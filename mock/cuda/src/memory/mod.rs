@@ -16,7 +16,7 @@ use drygpu_mock::judge::{Face, Outcome};
 use drygpu_mock::machine::{Block, BlockId, Failure, Kind, Request};
 pub(crate) use pinned::Chunks;
 pub(crate) use pools::Pool;
-pub(crate) use register::host_access;
+pub(crate) use register::{Probes, host_access};
 
 use crate::spec::{calls, memory};
 use crate::streams::finish_context;
@@ -24,6 +24,10 @@ use crate::{Cuda, Session, callbacks};
 
 /// Marks a block that came from a pool, in its flags.
 const POOLED: u64 = 1 << 32;
+/// Marks one that synchronous calls always wait for.
+pub(crate) const SYNC_MEMOPS: u64 = 1 << 33;
+/// Marks one that the program has tried to free after its context failed.
+const GIVEN_UP: u64 = 1 << 34;
 const PITCH_ALIGNMENT: u64 = 512;
 const UNKNOWN: Failure = Failure::Unsound("the pointer is in no allocation");
 
@@ -41,6 +45,20 @@ pub(crate) fn kind_of(block: &Block) -> u64 {
         Kind::Host => memory::PINNED,
         Kind::Shared => memory::MANAGED,
         Kind::Registered => memory::REGISTERED,
+    }
+}
+
+impl Cuda {
+    /// Notes that a free has been refused. A context that has failed refuses them all, so that one is no leak.
+    #[cold]
+    fn give_up(&mut self, address: u64) {
+        if let Some(block) = self.machine.memory.find(address).filter(|_| self.is_doomed(self.context_of_call())) {
+            self.machine.memory[block].flags |= GIVEN_UP;
+        }
+    }
+
+    pub(crate) fn is_given_up(&self, block: BlockId) -> bool {
+        self.machine.memory[block].flags & GIVEN_UP != 0
     }
 }
 
@@ -102,6 +120,7 @@ fn alloc_managed(cuda: &mut Session<'_>, out: Out<u64>, size: u64, flags: u32) -
 #[inline]
 fn settle(cuda: &mut Session<'_>, block: BlockId) -> Outcome {
     if cuda.machine.is_idle() {
+        cuda.staged = None;
         return Ok(());
     }
     let (owner, users) = (cuda.machine.memory[block].owner, cuda.machine.users(block));
@@ -128,12 +147,12 @@ fn release(cuda: &mut Session<'_>, address: u64) -> Outcome {
 }
 
 fn free(cuda: &mut Session<'_>, address: u64) -> Outcome {
-    cuda.admit(calls::cuMemFree(address))?;
+    cuda.admit(calls::cuMemFree(address)).inspect_err(|_| cuda.give_up(address))?;
     release(cuda, address)
 }
 
 fn free_host(cuda: &mut Session<'_>, address: u64) -> Outcome {
-    cuda.admit(calls::cuMemFreeHost(address))?;
+    cuda.admit(calls::cuMemFreeHost(address)).inspect_err(|_| cuda.give_up(address))?;
     release(cuda, address)
 }
 

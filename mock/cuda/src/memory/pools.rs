@@ -126,7 +126,7 @@ fn alloc_from(cuda: &mut Session<'_>, out: Out<u64>, size: u64, pool: u64, strea
 
 fn free(cuda: &mut Session<'_>, address: u64, stream: u64) -> Outcome {
     let stream = named(cuda, stream);
-    cuda.admit(calls::cuMemFreeAsync(address, stream))?;
+    cuda.admit(calls::cuMemFreeAsync(address, stream)).inspect_err(|_| cuda.give_up(address))?;
     let block = cuda.machine.memory.find(address).ok_or(UNKNOWN)?;
     cuda.claim(stream, block)?;
     cuda.return_to_pool(block);

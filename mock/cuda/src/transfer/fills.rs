@@ -19,10 +19,14 @@ fn fill(
 ) -> Outcome {
     let area = Area::rows(0, pitch, width.saturating_mul(pattern.len() as u64), height);
     let (dst, handle) = (cuda.machine.memory.region(address, area)?, stream.unwrap_or_else(|| named(cuda, 0)));
-    let blocks = stream.is_none() && cuda.machine.memory[dst.block].kind != Kind::Device;
-    let stream = cuda.stream(handle)?;
-    let done = cuda.enqueue(stream, None, Work::Fill { dst, pattern: SmallVec::from_slice(pattern) })?;
-    if blocks { callbacks::wait(cuda, done) } else { Ok(()) }
+    let (is_async, stream, kind) = (stream.is_some(), cuda.stream(handle)?, cuda.machine.memory[dst.block].kind);
+    cuda.before_use(stream, dst, kind);
+    let work = Work::Fill { dst, pattern: SmallVec::from_slice(pattern) };
+    if is_async || kind == Kind::Device && !cuda.always_waits(stream.context, &[dst.block]) {
+        return super::defer(cuda, stream, &[], kind, work);
+    }
+    let done = cuda.enqueue(stream, None, work)?;
+    callbacks::wait(cuda, done)
 }
 
 // A narrow value is taken as a whole register and cut, since not every caller clears the rest.

@@ -6,18 +6,24 @@
 //! | Host to host, or to pageable memory | blocks | blocks |
 //! | From pageable memory | blocks | returns, with the bytes captured |
 //! | Any other | blocks | returns |
+//!
+//! `SYNC_MEMOPS`, on the context or on the memory, makes every call without `Async` block.
 
 mod fills;
 mod linear;
 mod pageable;
 mod pitched;
+mod staged;
 
 use drygpu_mock::driver::{Entry, host_allows};
 use drygpu_mock::judge::{Face, Outcome};
-use drygpu_mock::machine::{Area, Failure, Kind, Region, Work};
+use drygpu_mock::machine::{Area, BlockId, Failure, Kind, Region, Work};
+pub(crate) use staged::Staged;
 
-use crate::spec::calls;
-use crate::streams::{catch_up, finish};
+use crate::memory::SYNC_MEMOPS;
+use crate::polling::reach_in_time;
+use crate::spec::{calls, context_flags};
+use crate::streams::{Stream, catch_up, finish};
 use crate::{Cuda, Session};
 
 pub(crate) fn all_entries() -> Vec<Entry> {
@@ -48,6 +54,22 @@ impl Place {
 }
 
 impl Cuda {
+    /// Looks at memory that a command of `stream` is about to use, for what the rules cannot see.
+    #[inline]
+    pub(crate) fn before_use(&mut self, stream: Stream, region: Region, kind: Kind) {
+        if kind == Kind::Registered {
+            self.probe(region);
+        } else if self.staged.is_some() && stream.is_non_blocking() {
+            self.warn_if_staged(region);
+        }
+    }
+
+    /// Whether the program has asked that synchronous calls in `context`, or on one of `blocks`, really wait.
+    fn always_waits(&self, context: u64, blocks: &[BlockId]) -> bool {
+        u64::from(self.context_flags(context)) & context_flags::SYNC_MEMOPS != 0
+            || blocks.iter().any(|&block| self.machine.memory[block].flags & SYNC_MEMOPS != 0)
+    }
+
     #[inline(always)]
     fn place(&self, end: End) -> Result<Place, Failure> {
         let memory = &self.machine.memory;
@@ -70,12 +92,24 @@ impl Cuda {
     }
 }
 
+/// Queues work that writes memory of the kind `target`.
+#[inline]
+pub(crate) fn defer(cuda: &mut Session<'_>, stream: Stream, others: &[Stream], target: Kind, work: Work) -> Outcome {
+    let done = cuda.enqueue_across(stream, others, work)?;
+    if target != Kind::Device {
+        reach_in_time(cuda, done);
+    }
+    Ok(())
+}
+
 /// It is inlined so that linear copies get a version that knows their shape.
 #[inline(always)]
 fn copy(cuda: &mut Session<'_>, dst: End, src: End, stream: u64, is_async: bool) -> Outcome {
     let (stream, mut places) = (cuda.stream(stream)?, (cuda.place(dst)?, cuda.place(src)?));
     let blocks = match places {
-        (Place::Known(_, Kind::Device), Place::Known(_, Kind::Device)) => false,
+        (Place::Known(dst, Kind::Device), Place::Known(src, Kind::Device)) => {
+            !is_async && cuda.always_waits(stream.context, &[dst.block, src.block])
+        }
         (Place::Pageable(_), _) => true,
         (dst, src) => !is_async || dst.is_on_host() && src.is_on_host(),
     };
@@ -92,17 +126,24 @@ fn copy(cuda: &mut Session<'_>, dst: End, src: End, stream: u64, is_async: bool)
         others.iter().chain([&stream]).try_for_each(|&stream| catch_up(cuda, stream))?;
         places = (cuda.place(dst)?, cuda.place(src)?);
     }
-    let (cuda, queue) = (&mut **cuda, stream.queue);
+    for place in [places.0, places.1] {
+        if let Place::Known(region, kind) = place {
+            cuda.before_use(stream, region, kind);
+        }
+    }
+    cuda.staged.take_if(|_| blocks && !stream.is_non_blocking());
+    let queue = stream.queue;
     match places {
         (Place::Known(dst, _), Place::Known(src, _)) if blocks => cuda.machine.copy_now(queue, dst, src)?,
-        (Place::Known(dst, _), Place::Known(src, _)) => {
-            cuda.enqueue_across(stream, &others, Work::Copy { dst, src })?
-        }
+        (Place::Known(dst, kind), Place::Known(src, _)) => defer(cuda, stream, &others, kind, Work::Copy { dst, src })?,
         (Place::Known(dst, kind), Place::Pageable(src)) if blocks => {
             pageable::reading(src, kind != Kind::Device, |data| cuda.machine.write_now(Some(queue), dst, data))?;
+            if kind == Kind::Device {
+                cuda.stage(dst);
+            }
         }
-        (Place::Known(dst, _), Place::Pageable(src)) => {
-            cuda.enqueue_across(stream, &others, Work::Upload { dst, data: pageable::read(src), hidden: false })?;
+        (Place::Known(dst, kind), Place::Pageable(src)) => {
+            defer(cuda, stream, &others, kind, Work::Upload { dst, data: pageable::read(src), hidden: false })?;
         }
         (Place::Pageable(dst), Place::Known(src, kind)) => {
             pageable::writing(dst, kind != Kind::Device, |out| cuda.machine.read_now(Some(queue), src, out))?;

@@ -37,8 +37,7 @@ fn every_entry_point_takes_what_the_abi_declares() {
 
 /// One object of each kind, in the current context.
 fn objects() -> (Vec<(&'static str, u64)>, Vec<u64>) {
-    let ptx = c".version 8.0\n.target sm_90\n.entry drygpu_iota()";
-    let module: CUmodule = get!(kernel.cuModuleLoadData(ptx.as_ptr().cast()));
+    let module: CUmodule = get!(kernel.cuModuleLoadData(drygpu_spec::PTX.as_ptr().cast()));
     let shape = CUDA_ARRAY3D_DESCRIPTOR { Width: 16, Height: 16, Depth: 16, Format: 1, NumChannels: 1, Flags: 0 };
     let (stream, event): (CUstream, CUevent) = (get!(stream.cuStreamCreate(0)), get!(stream.cuEventCreate(0)));
     let location = CUmemLocation { r#type: CU_MEM_LOCATION_TYPE_DEVICE, id: 0 };

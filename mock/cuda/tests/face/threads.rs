@@ -128,3 +128,37 @@ fn a_race_is_found_behind_more_commands_than_a_queue_holds() {
     ok!(copy.cuMemsetD8_v2(memory, 3, 1));
     assert!(findings(&simulator).starts_with("error[race]"));
 }
+
+#[test]
+fn the_host_function_that_is_waited_for_runs_first() {
+    let _binding = enter(&simulator());
+    let [held, first, second] = [(); 3].map(|()| get!(stream.cuStreamCreate(CU_STREAM_NON_BLOCKING)));
+    let ((begins, end), (ran, order)) = (hold_up(held), mpsc::channel());
+    begins.recv().unwrap();
+    for (stream, name) in [(first, "first"), (second, "second")] {
+        let ran = ran.clone();
+        host_function(stream, move || ran.send(name).unwrap());
+    }
+    assert_eq!(status!(stream.cuStreamQuery(second)), CUDA_ERROR_NOT_READY);
+    drop(end);
+    assert_eq!(order.iter().take(2).collect::<Vec<_>>(), ["second", "first"]);
+}
+
+#[test]
+fn the_stream_of_a_thread_ends_with_it_and_its_work_goes_on() {
+    let simulator = simulator();
+    let _binding = enter(&simulator);
+    let (memory, mut seen): (u64, _) = (get!(memory.cuMemAlloc_v2(200)), [0_u8; 200]);
+    for at in 0..200 {
+        let work = || {
+            let _binding = enter(&simulator);
+            ok!(copy.cuMemsetD8Async(memory + at, 7, 1, CUstream(CU_STREAM_PER_THREAD as _)));
+        };
+        thread::scope(|scope| scope.spawn(work).join().unwrap());
+    }
+    ok!(context.cuCtxSynchronize());
+    let kept = format!("{:?}", drygpu_mock::judge::Face::machine(&*simulator.session())).matches("per-thread").count();
+    ok!(copy.cuMemcpyDtoH_v2(seen.as_mut_ptr().cast(), memory, 200));
+    assert!((1..50).contains(&kept), "{kept}");
+    assert_eq!((findings(&simulator), seen), (String::new(), [7; 200]));
+}

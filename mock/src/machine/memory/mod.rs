@@ -281,14 +281,26 @@ impl Machine {
         Ok(id)
     }
 
+    /// Gives a registration zeros in place of the caller's pages, and says whether it still had those.
+    pub fn detach(&mut self, id: BlockId) -> bool {
+        let block = &mut self.memory[id];
+        let attached = matches!(block.backing, Backing::Host(Some(_)));
+        if attached {
+            let mut zeros = Store::new(block.size);
+            zeros.fill(0..block.size, &[0], 0);
+            block.backing = Backing::Store(zeros);
+            block.watches.clear();
+        }
+        attached
+    }
+
     /// Frees or unregisters a block. Work that is already queued can still use its bytes.
     pub fn free(&mut self, id: BlockId) {
         let identity = *self.memory[id];
         if identity.kind == Kind::Registered {
             // The caller may unmap the pages next, so what can run does, and the rest is cut off from them.
             self.run_users(id);
-            self.memory[id].backing = Backing::Store(Store::new(identity.size));
-            self.memory[id].watches.clear();
+            self.detach(id);
             self.journal.effect(|| format!("unpin {}", identity.label));
         } else if identity.device.is_some() || identity.kind != Kind::Device {
             self.journal.effect(|| format!("free {}: {}", identity.label, identity.contents()));

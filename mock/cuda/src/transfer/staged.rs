@@ -1,0 +1,48 @@
+//! Warns of a use that CUDA does not order behind a synchronous copy from pageable memory.
+//!
+//! That copy returns once its bytes are staged, and may still be on its way to the device. So many
+//! working programs rely on it having arrived that it counts as complete here, and the use is no finding.
+
+use std::ops::Range;
+
+use drygpu_mock::machine::{Origin, Region};
+
+use crate::Cuda;
+
+/// The last such copy, until the program does anything that could order other streams behind it.
+#[derive(Debug)]
+pub(crate) struct Staged {
+    addresses: Range<u64>,
+    call: Origin,
+}
+
+impl Cuda {
+    #[inline]
+    fn addresses(&self, region: Region) -> Range<u64> {
+        let base = self.machine.memory[region.block].base;
+        if base == 0 { 0..0 } else { base + region.area.offset..base + region.area.end() }
+    }
+
+    /// Only a run of bytes is followed, so that the warning is exact.
+    #[inline]
+    pub(super) fn stage(&mut self, dst: Region) {
+        self.staged =
+            dst.area.is_dense().then(|| Staged { addresses: self.addresses(dst), call: self.machine.journal.call });
+    }
+
+    #[cold]
+    pub(super) fn warn_if_staged(&mut self, region: Region) {
+        let (used, block) = (self.addresses(region), &self.machine.memory[region.block]);
+        let Some(Staged { addresses, call }) = &self.staged else { return };
+        let meets = region.area.is_dense() && used.start < addresses.end && addresses.start < used.end;
+        if meets && !self.always_waits(block.owner, &[region.block]) {
+            let text = format!(
+                "{}, uses {} on a non-blocking stream, and {call}, may not have finished writing it\n  \
+                 note: a copy from pageable memory can return before its bytes arrive; wait for its stream first",
+                self.machine.journal.call, block.label
+            );
+            self.machine.journal.notice("staged copy", || text);
+            self.staged = None;
+        }
+    }
+}
