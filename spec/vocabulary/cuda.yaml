@@ -120,6 +120,9 @@ enums:
   attachment: {global: 1, host: 2}
   location: {device: 1, host: 2, numa_node: 3, current_numa_node: 4}
   advice: {read_mostly: 1, not_read_mostly: 2, prefer: 3, no_preference: 4, accessed_by: 5, not_accessed_by: 6}
+  range_attribute:
+    {read_mostly: 1, preferred: 2, accessed_by: 3, prefetched: 4, preferred_type: 5, preferred_id: 6, prefetched_type: 7,
+     prefetched_id: 8}
   link_attribute: {rank: 1, access: 2, atomics: 3, array_access: 4, partial_atomics: 5}
   limit:
     {stack: 0, printf_fifo: 1, malloc_heap: 2, sync_depth: 3, pending_launches: 4, l2_fetch: 5, persisting_l2: 6,
@@ -138,8 +141,8 @@ enums:
   device_attribute:
     {threads_per_block: 1, block_x: 2, block_y: 3, block_z: 4, grid_x: 5, grid_y: 6, grid_z: 7, shared_per_block: 8,
      width_1d: 21, width_2d: 22, height_2d: 23, width_3d: 24, height_3d: 25, depth_3d: 26, alternate_width_3d: 47,
-     alternate_height_3d: 48, alternate_depth_3d: 49, managed_memory: 83, host_register: 99, read_only_register: 113,
-     memory_pools: 115}
+     alternate_height_3d: 48, alternate_depth_3d: 49, managed_memory: 83, concurrent_managed: 89, host_register: 99,
+     read_only_register: 113, memory_pools: 115}
 facts:
   initialized: {gives: bool, means: A call to cuInit has succeeded.}
   forked: {gives: bool, means: This process is a fork of one in which it had.}
@@ -171,6 +174,7 @@ facts:
   module_context: {of: [module], gives: context, means: The module's context.}
   function_context: {of: [function], gives: context, means: The function's context.}
   array_extent: {of: [array, size], gives: size, means: "The array's bytes per row, rows or slices, for 0, 1 or 2."}
+  element_size: {of: [array], gives: size, means: The bytes of one element of the array.}
   pool_device: {of: [pool], gives: int, means: The pool's device.}
   is_default_pool: {of: [pool], gives: bool, means: It is a device's default pool.}
   is_host_pool: {of: [pool], gives: bool, means: It holds pinned host memory.}

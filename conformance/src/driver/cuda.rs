@@ -35,10 +35,12 @@ pub(crate) static DIALECT: Dialect = Dialect {
     settle,
     shorthand,
     lasts: |call| {
-        let parts = ["CtxCreate", "CtxDestroy", "PrimaryCtxRe", "EnablePeer", "Set", "Trim"];
+        let parts = ["CtxCreate", "CtxDestroy", "CtxDetach", "PrimaryCtxRe", "EnablePeer", "Set", "Trim"];
         call != "cuCtxSetCurrent" && parts.iter().any(|part| call.contains(part))
     },
-    takes_memory: |call| ["cuCtxDestroy", "cuDevicePrimaryCtxRelease", "cuDevicePrimaryCtxReset"].contains(&call),
+    takes_memory: |call| {
+        ["cuCtxDestroy", "cuCtxDetach", "cuDevicePrimaryCtxRelease", "cuDevicePrimaryCtxReset"].contains(&call)
+    },
     lifetimes: &[
         Lifetime {
             host_size: Some(0),

@@ -41,6 +41,11 @@ fn destroy(cuda: &mut Session<'_>, event: u64) -> Outcome {
 fn place(cuda: &mut Cuda, event: u64, stream: u64) -> Outcome {
     let stream = cuda.stream(stream)?;
     let point = cuda.mark(stream)?;
+    set(cuda, event, point)
+}
+
+#[inline]
+fn set(cuda: &mut Cuda, event: u64, point: Point) -> Outcome {
     let event = cuda.events.need_mut(event)?;
     event.replaced =
         event.record.replace((point, cuda.machine.journal.call)).filter(|(earlier, _)| earlier.queue != point.queue);
@@ -79,6 +84,17 @@ fn stream_wait(cuda: &mut Session<'_>, stream: u64, event: u64, flags: u32) -> O
     cuda.enqueue(stream, Some(After::Point(point)), Work::Nothing).map(drop)
 }
 
+fn record_context(cuda: &mut Session<'_>, context: u64, event: u64) -> Outcome {
+    cuda.admit(calls::cuCtxRecordEvent(context, event))?;
+    let point = cuda.mark_context(context)?;
+    set(cuda, event, point)
+}
+
+fn context_wait(cuda: &mut Session<'_>, context: u64, event: u64) -> Outcome {
+    cuda.admit(calls::cuCtxWaitEvent(context, event))?;
+    cuda.events.need(event)?.record.map_or(Ok(()), |(point, _)| cuda.hold_context(context, point))
+}
+
 fn synchronize(cuda: &mut Session<'_>, event: u64) -> Outcome {
     cuda.admit(calls::cuEventSynchronize(event))?;
     cuda.events.need(event)?.record.map_or(Ok(()), |(point, _)| wait(cuda, point))
@@ -110,6 +126,8 @@ entries! {
     cuEventRecord + _ptsz => record,
     cuEventRecordWithFlags + _ptsz => record_with_flags,
     cuStreamWaitEvent + _ptsz => stream_wait,
+    cuCtxRecordEvent => record_context,
+    cuCtxWaitEvent => context_wait,
     cuEventSynchronize => synchronize,
     cuEventQuery => query,
     cuEventElapsedTime => elapsed,

@@ -142,6 +142,9 @@ impl Facts for Cuda {
     fn array_extent(&self, array: u64, axis: u64) -> u64 {
         self.arrays.get(array).and_then(|array| array.whole.extent.get(axis as usize).copied()).unwrap_or(0)
     }
+    fn element_size(&self, array: u64) -> u64 {
+        self.arrays.get(array).map_or(0, |array| array.element_size())
+    }
     fn pool_device(&self, pool: u64) -> i64 {
         self.pools.get(pool).map_or(-1, |pool| pool.ordinal.into())
     }

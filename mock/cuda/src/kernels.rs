@@ -6,6 +6,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader};
 use std::sync::{Arc, LazyLock};
 
+use drygpu_abi::cuda::CUlaunchConfig;
 use drygpu_mock::driver::{In, Out};
 use drygpu_mock::judge::{Face, Outcome};
 use drygpu_mock::machine::{Area, Bound, Failure, Kernel, Kind, Work};
@@ -138,7 +139,7 @@ fn get_function(cuda: &mut Session<'_>, out: Out<u64>, module: u64, name: In<c_c
 }
 
 #[allow(clippy::too_many_arguments)]
-fn launch(
+fn launch_plain(
     cuda: &mut Session<'_>,
     function: u64,
     x: u32,
@@ -152,28 +153,49 @@ fn launch(
     params: In<In<u64>>,
     extra: In<c_void>,
 ) -> Outcome {
-    let (stream, state) = (named(cuda, stream), cuda.functions.get(function).cloned());
+    launch(cuda, function, [x, y, z, width, height, depth, shared], stream, params, extra, None)
+}
+
+fn launch_configured(
+    cuda: &mut Session<'_>,
+    config: In<CUlaunchConfig>,
+    function: u64,
+    params: In<In<u64>>,
+    extra: In<c_void>,
+) -> Outcome {
+    let it = config.get().unwrap_or_default();
+    let shape = [it.gridDimX, it.gridDimY, it.gridDimZ, it.blockDimX, it.blockDimY, it.blockDimZ, it.sharedMemBytes];
+    launch(cuda, function, shape, it.hStream.0 as u64, params, extra, Some(it.numAttrs))
+}
+
+/// Only `cuLaunchKernelEx` has a number of `attributes`.
+fn launch(
+    cuda: &mut Session<'_>,
+    function: u64,
+    [x, y, z, width, height, depth, shared]: [u32; 7],
+    stream: u64,
+    params: In<In<u64>>,
+    extra: In<c_void>,
+    attributes: Option<u32>,
+) -> Outcome {
+    let (handle, state) = (named(cuda, stream), cuda.functions.get(function).cloned());
     let (name, twin) = state.map(|state| (state.name, state.twin)).unwrap_or_default();
-    let call = calls::cuLaunchKernel(
-        function,
-        x,
-        y,
-        z,
-        width,
-        height,
-        depth,
-        shared,
-        stream,
-        twin.is_some(),
-        params.given(),
-        extra.given(),
-    );
-    let branch = cuda.admit(call).map_err(|stop| stop.about(&name))?;
-    let (handle, stream) = (stream, cuda.stream(stream)?);
-    match (branch, twin) {
-        (Some(calls::CuLaunchKernel::SkipKernel), _) => skip(cuda, stream, &name),
-        (None, Some(kernel)) => run(cuda, handle, stream, kernel, u64::from(x) * u64::from(width), params),
-        (None, None) => Err(Failure::Unsound("the kernel is not built in").into()),
+    let (built_in, has_params, has_extra) = (twin.is_some(), params.given(), extra.given());
+    macro_rules! is_skipped {
+        ($call:ident $(, $last:ident)?) => {{
+            let call = calls::$call(function, x, y, z, width, height, depth, shared, handle, built_in, has_params, has_extra $(, $last)?);
+            cuda.admit(call).map_err(|stop| stop.about(&name))?.is_some()
+        }};
+    }
+    let skipped = match attributes {
+        Some(count) => is_skipped!(cuLaunchKernelEx, count),
+        None => is_skipped!(cuLaunchKernel),
+    };
+    let stream = cuda.stream(handle)?;
+    match twin {
+        _ if skipped => skip(cuda, stream, &name),
+        Some(kernel) => run(cuda, handle, stream, kernel, u64::from(x) * u64::from(width), params),
+        None => Err(Failure::Unsound("the kernel is not built in").into()),
     }
 }
 
@@ -217,5 +239,6 @@ entries! {
     cuModuleLoadDataEx => load_data_with_options,
     cuModuleUnload => unload,
     cuModuleGetFunction => get_function,
-    cuLaunchKernel + _ptsz => launch,
+    cuLaunchKernel + _ptsz => launch_plain,
+    cuLaunchKernelEx + _ptsz => launch_configured,
 }

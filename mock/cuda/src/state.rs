@@ -13,7 +13,7 @@ use crate::context::{Context, Threads};
 use crate::device::Device;
 use crate::events::Event;
 use crate::kernels::{Function, Module};
-use crate::memory::{Array, Pool, Probes};
+use crate::memory::{Array, Hints, Pool, Probes};
 use crate::polling::Polling;
 use crate::spec::{self, Facts, errors};
 use crate::streams::Stream;
@@ -37,6 +37,7 @@ pub struct Cuda {
     pub(crate) thread_streams: u64,
     pub(crate) callbacks: Callbacks,
     pub(crate) polling: Polling,
+    pub(crate) hints: Hints,
     pub(crate) probes: Probes,
     pub(crate) staged: Option<Staged>,
     pub(crate) contexts: Handles<Context>,
@@ -66,6 +67,7 @@ impl Driver for Cuda {
             thread_streams: 0,
             callbacks: Callbacks::default(),
             polling: Polling::default(),
+            hints: Hints::default(),
             probes: Probes::default(),
             staged: None,
             contexts: Handles::new("context", 1),

@@ -43,9 +43,26 @@ pub(crate) struct Queues {
     busy: Vec<QueueId>,
     /// Destroyed streams that still had such work.
     orphans: Vec<QueueId>,
+    /// What all later work waits for, in streams that are yet to be made too.
+    barriers: Vec<Point>,
+}
+
+/// Makes the queue of a new stream.
+fn open(machine: &mut Machine, gpu: usize, label: Label, barriers: &[Point]) -> Outcome<QueueId> {
+    let queue = machine.create_queue(gpu, label);
+    for &point in barriers {
+        if !machine.is_awaited(point) {
+            machine.submit(queue, &[After::Point(point)], Work::Nothing)?;
+        }
+    }
+    Ok(queue)
 }
 
 impl Queues {
+    pub(crate) fn is_default(&self, queue: QueueId) -> bool {
+        self.legacy == Some(queue) || self.per_thread.iter().any(|own| own.1 == queue)
+    }
+
     /// Lets go of a stream's queue. Its work goes on, as part of the context.
     fn retire(&mut self, queue: QueueId, machine: &mut Machine) {
         self.orphans.push(queue);
@@ -92,17 +109,16 @@ impl Cuda {
         let thread = self.threads.id();
         let number = self.contexts.label(context).1;
         let state = self.contexts.need_mut(context)?;
-        let mut create = |label| self.machine.create_queue(state.gpu, label);
+        let mut create = |label| open(&mut self.machine, state.gpu, label, &state.queues.barriers);
         let (queue, order) = if handle != PER_THREAD {
-            (
-                *state.queues.legacy.get_or_insert_with(|| create(Label("the legacy stream of context", number))),
-                Order::Legacy,
-            )
+            let queue =
+                state.queues.legacy.map_or_else(|| create(Label("the legacy stream of context", number)), Ok)?;
+            (*state.queues.legacy.insert(queue), Order::Legacy)
         } else if let Some(&(_, queue)) = state.queues.per_thread.iter().find(|(owner, _)| *owner == thread) {
             (queue, Order::Blocking)
         } else {
             self.thread_streams += 1;
-            let queue = create(Label("per-thread stream", self.thread_streams));
+            let queue = create(Label("per-thread stream", self.thread_streams))?;
             state.queues.per_thread.push((thread, queue));
             (queue, Order::Blocking)
         };
@@ -198,6 +214,28 @@ impl Cuda {
         }
     }
 
+    /// The point after everything that a context has queued.
+    pub(crate) fn mark_context(&mut self, context: u64) -> Outcome<Point> {
+        let tails: Vec<_> = self.queues_of(context).into_iter().map(|it| After::Point(self.machine.tail(it))).collect();
+        let (label, state) = (self.contexts.label(context), self.contexts.need_mut(context)?);
+        let queue = open(&mut self.machine, state.gpu, label, &state.queues.barriers)?;
+        let point = self.machine.submit(queue, &tails, Work::Nothing)?;
+        state.queues.retire(queue, &mut self.machine);
+        self.staged = None;
+        Ok(point)
+    }
+
+    /// Puts everything that a context queues from now on after `point`.
+    pub(crate) fn hold_context(&mut self, context: u64, point: Point) -> Outcome {
+        let (all, queues) = (self.queues_of(context), &mut self.contexts.need_mut(context)?.queues);
+        queues.barriers.retain(|&barrier| !self.machine.is_awaited(barrier));
+        queues.barriers.push(point);
+        for queue in all.into_iter().filter(|queue| !queues.orphans.contains(queue)) {
+            self.machine.submit(queue, &[After::Point(point)], Work::Nothing)?;
+        }
+        Ok(())
+    }
+
     /// Every queue of a context that may have work.
     pub(crate) fn queues_of(&self, context: u64) -> Vec<QueueId> {
         let Some(queues) = self.contexts.get(context).map(|context| &context.queues) else { return Vec::new() };
@@ -237,7 +275,8 @@ pub(crate) fn finish_context(cuda: &mut Session<'_>, context: u64) -> Outcome {
 
 fn add(cuda: &mut Cuda, out: Out<u64>, flags: u32, priority: i32) -> Outcome {
     let (context, label) = (cuda.threads.current(), cuda.streams.label(cuda.streams.next_handle()));
-    let queue = cuda.machine.create_queue(cuda.contexts.need(context)?.gpu, label);
+    let state = cuda.contexts.need(context)?;
+    let queue = open(&mut cuda.machine, state.gpu, label, &state.queues.barriers)?;
     let order = if u64::from(flags) & stream_flags::NON_BLOCKING != 0 { Order::NonBlocking } else { Order::Blocking };
     let stream = Stream { queue, context, order, priority: priority.clamp(PRIORITIES.1, PRIORITIES.0) };
     out.set(cuda.streams.insert(stream, cuda.machine.journal.call));

@@ -1,6 +1,11 @@
 # Arrays, and copies to and from them. The memory types are 1 host and 3 array.
 version: 1
 setups:
+  rows:
+    - shape = CUDA_ARRAY_DESCRIPTOR(Width=8, Format=CU_AD_FORMAT_UNSIGNED_INT32, NumChannels=1)
+    - a, b, h, p = [cuArrayCreate(shape), cuArrayCreate(shape), cuMemAllocHost(32), cuMemAlloc(32)]
+    - poke(h, iota(0, 8))
+    - cuMemcpyHtoA(a, 0, h, 32)
   byte:
     - byte = CU_AD_FORMAT_UNSIGNED_INT8
 cases:
@@ -72,3 +77,43 @@ cases:
       - expect_finding("out-of-bounds")
       - cuMemcpy2D(CUDA_MEMCPY2D(srcMemoryType=1, srcHost=h, dstMemoryType=3, dstArray=a, WidthInBytes=8, Height=3,
         dstY=1))
+  - id: cuda/array/run/each-way
+    needs: images
+    with: rows
+    steps:
+      - cuMemcpyAtoA(b, 4, a, 8, 24)
+      - cuMemcpyAtoD(p, b, 8, 16)
+      - cuMemcpyDtoA(a, 16, p, 16)
+      - cuMemcpyAtoH(h, a, 4, 28)
+      - assert peek(h, 28) == words(1, 2, 3, 3, 4, 5, 6)
+  - id: cuda/array/run/in-a-stream
+    needs: images
+    with: rows
+    steps:
+      - s, held, out = [cuStreamCreate(1), task(5000), cuMemAllocHost(12)]
+      - cuLaunchHostFunc(s, host_function, held)
+      - cuMemcpyHtoAAsync(a, 4, h + 24, 4, s)
+      - cuMemcpyAtoHAsync(out, a, 0, 12, s)
+      - assert not done(held)
+      - release(held)
+      - cuStreamSynchronize(s)
+      - assert peek(out, 12) == words(0, 6, 2)
+  - id: cuda/array/run/refused
+    needs: images
+    with: rows
+    steps:
+      - cuMemcpyHtoA(a, 4, h, 32) -> invalid_value
+      - expect_finding("out-of-bounds")
+      - cuMemcpyAtoD(p + 4, a, 0, 32) -> invalid_value
+      - expect_finding("out-of-bounds")
+      - narrow = cuArrayCreate(CUDA_ARRAY_DESCRIPTOR(Width=32, Format=CU_AD_FORMAT_UNSIGNED_INT8, NumChannels=1))
+      - cuMemcpyAtoA(narrow, 0, a, 0, 32) -> invalid_value
+      - other = cuArrayCreate(CUDA_ARRAY_DESCRIPTOR(Width=8, Format=CU_AD_FORMAT_UNSIGNED_INT8, NumChannels=4))
+      - cuMemcpyAtoA(other, 0, a, 0, 32)
+  - id: cuda/array/run/unmodelled
+    needs: images and findings
+    with: rows
+    steps:
+      - cuMemcpyAtoH(h, a, 1, 4) -> not_supported
+      - cuMemcpyAtoH(h, a, 0, 1) -> not_supported
+      - cuMemcpyAtoH(h, cuArrayCreate(CUDA_ARRAY_DESCRIPTOR(8, 2, CU_AD_FORMAT_FLOAT, 1)), 0, 4) -> not_supported

@@ -278,3 +278,24 @@ cases:
       - peer = cuDevicePrimaryCtxRetain(1)
       - cuCtxEnablePeerAccess(peer, 0)
       - cuCtxDisablePeerAccess(peer)
+  - id: cuda/context/set-flags
+    for: {primary: [0, 1]}
+    steps:
+      - cuCtxSetCurrent([cuCtxCreate(CU_CTX_SCHED_SPIN, 0), ctx][primary])
+      - cuCtxSetFlags(CU_CTX_SCHED_BLOCKING_SYNC)
+      - cuCtxSetFlags(CU_CTX_SCHED_SPIN | CU_CTX_SCHED_YIELD) -> invalid_value
+      - cuCtxSetFlags(0x100) -> invalid_value
+      - assert cuCtxGetFlags() & 7 == CU_CTX_SCHED_BLOCKING_SYNC
+  - id: cuda/context/bank-size-is-fixed
+    steps:
+      - cuCtxSetSharedMemConfig(3) -> invalid_value
+      - cuCtxSetSharedMemConfig(CU_SHARED_MEM_CONFIG_EIGHT_BYTE_BANK_SIZE)
+      - assert cuCtxGetSharedMemConfig() == CU_SHARED_MEM_CONFIG_FOUR_BYTE_BANK_SIZE
+  - id: cuda/context/detach
+    steps:
+      - first, second = [cuCtxCreate(0, 0), cuCtxCreate(0, 0)]
+      - cuCtxDetach(first) -> invalid_context
+      - cuCtxDetach(second)
+      - assert cuCtxGetCurrent() == first
+      - cuCtxDetach(first)
+      - assert cuCtxGetCurrent() == ctx

@@ -75,3 +75,16 @@ cases:
     steps:
       - module = cuModuleLoad(file(".version 7.0 .target sm_50 .visible .entry own() { ret; }"))
       - cuModuleGetFunction(module, "own")
+  - id: cuda/kernel/with-a-configuration
+    with: iota
+    steps:
+      - s = cuStreamCreate(CU_STREAM_NON_BLOCKING)
+      - cuMemsetD8Async(p, 0, 64, s)
+      - cuLaunchKernelEx(CUlaunchConfig(2, 1, 1, 0, 1, 1, hStream=s), f, args, null) -> invalid_value
+      - cuLaunchKernelEx(CUlaunchConfig(2, 1, 1, 3, 1, 1, hStream=s), f, args, null)
+      - assert read(p, 32) == iota(5, 6) + words(0, 0)
+  - id: cuda/kernel/with-attributes
+    needs: findings
+    with: iota
+    steps:
+      - cuLaunchKernelEx(CUlaunchConfig(1, 1, 1, 1, 1, 1, attrs=pages(128), numAttrs=1), f, args, null) -> not_supported

@@ -143,3 +143,10 @@ cases:
       - cuCtxSetCurrent(ctx)
       - cuMemcpyPeer(p, ctx, pooled, peer, 64)
       - assert read(p, 64) == repeat(bytes(3), 64)
+  - id: cuda/peer/device-pointer-needs-access
+    needs: access(0, 1)
+    with: two
+    steps:
+      - cuPointerGetAttribute(CU_POINTER_ATTRIBUTE_DEVICE_POINTER, q) -> invalid_value
+      - cuCtxEnablePeerAccess(peer, 0)
+      - assert cuPointerGetAttribute(CU_POINTER_ATTRIBUTE_DEVICE_POINTER, q) == address(q)

@@ -92,3 +92,12 @@ cases:
       - assert peek(type, 4) == words(2 if kind == device else 1 if kind == pinned else 0)
       - assert peek(host, 8) == peek(cell(null if kind == device else p), 8)
       - assert peek(ordinal, 4) == words(0xfffffffe if kind == pageable else 0)
+  - id: cuda/pointer/set
+    steps:
+      - p, sync = [cuMemAlloc(64), CU_POINTER_ATTRIBUTE_SYNC_MEMOPS]
+      - cuPointerSetAttribute(cell(1), CU_POINTER_ATTRIBUTE_IS_MANAGED, p) -> invalid_value
+      - cuPointerSetAttribute(cell(1), sync, pages(64)) -> invalid_value
+      - cuPointerSetAttribute(cell(1), sync, p)
+      - assert cuPointerGetAttribute(sync, p + 8) == 1
+      - cuPointerSetAttribute(cell(0), sync, p)
+      - assert cuPointerGetAttribute(sync, p) == 0

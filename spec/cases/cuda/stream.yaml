@@ -152,3 +152,37 @@ cases:
       - cuMemcpyDtoHAsync(h, p, 4, b)
       - cuStreamSynchronize(b)
       - assert peek(h, 4) == words(7)
+  - id: cuda/event/of-a-whole-context/orders
+    about: It covers every stream, and holds back every stream of the context that waits, even a later one.
+    for: {reader: [0, 1, 2, 3]}
+    steps:
+      - a, b, e, p, t = [cuStreamCreate(1), cuStreamCreate(1), cuEventCreate(0), cuMemAlloc(8), task(5000)]
+      - cuLaunchHostFunc(a, host_function, t)
+      - cuMemsetD32Async(p, 1, 1, a)
+      - cuMemsetD32Async(p + 4, 2, 1, b)
+      - cuCtxRecordEvent(ctx, e)
+      - other = cuCtxCreate(0, 0)
+      - early, h = [cuStreamCreate(1), cuMemAllocHost(8)]
+      - cuCtxWaitEvent(other, e)
+      - s = [early, cuStreamCreate(1), null, CU_STREAM_PER_THREAD][reader]
+      - cuMemcpyDtoHAsync(h, p, 8, s)
+      - cuEventQuery(e) -> not_ready
+      - release(t)
+      - cuStreamSynchronize(s)
+      - assert peek(h, 8) == words(1, 2)
+      - cuEventQuery(e)
+  - id: cuda/event/of-a-whole-context/refused
+    steps:
+      - e = cuEventCreate(0)
+      - other = cuCtxCreate(0, 0)
+      - cuCtxRecordEvent(other, e) -> invalid_handle
+      - expect_finding("wrong-context")
+      - cuCtxRecordEvent(ctx, null) -> invalid_handle
+      - cuCtxWaitEvent(ctx, null) -> invalid_handle
+      - cuCtxRecordEvent(ctx, e)
+  - id: cuda/event/of-a-whole-context/null
+    needs: findings
+    steps:
+      - e = cuEventCreate(0)
+      - cuCtxWaitEvent(null, e) -> invalid_context
+      - cuCtxWaitEvent(ctx, e)

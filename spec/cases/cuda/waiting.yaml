@@ -159,3 +159,15 @@ cases:
       - cuLaunchHostFunc(null, host_function, second)
       - cuMemcpyDtoD(q, p, 64)
       - assert done(second)
+  - id: cuda/wait/sync-memops/of-a-pointer
+    steps:
+      - p, first, second = [cuMemAlloc(64), task(20), task(20)]
+      - cuMemsetD8(p, 6, 64)
+      - cuPointerSetAttribute(cell(1), CU_POINTER_ATTRIBUTE_SYNC_MEMOPS, p)
+      - cuMemcpyDtoHAsync(pages(64), p, 64, cuStreamCreate(CU_STREAM_NON_BLOCKING))
+      - cuLaunchHostFunc(null, host_function, first)
+      - cuMemsetD8(p, 7, 64)
+      - assert done(first)
+      - cuLaunchHostFunc(null, host_function, second)
+      - cuMemcpyDtoD(cuMemAlloc(64), p, 64)
+      - assert done(second)

@@ -118,6 +118,18 @@ calls:
         says: is given {context}, which only a release or a reset can end
         basis: measured
 
+  - call: cuCtxDetach
+    params: {context: context}
+    rules:
+      - use: started
+      - {use: dead_again(context), when: "health(context) in [health.unknown, health.destroyed]"}
+      - id: cuda/context/detach-not-own
+        when: context == null or context != current or is_primary(context)
+        then: invalid_context
+        says: is given {context}, and needs a current context that cuCtxCreate has made
+        basis: documented
+        source: CUDA Driver API, cuCtxDetach
+
   - call: cuCtxGetCurrent
     params: {out: bool}
     rules:
@@ -218,6 +230,27 @@ calls:
     rules:
       - use: context
       - use: argument(config <= 3)
+
+  - call: cuCtxSetFlags
+    params: {flags: context_flags}
+    rules:
+      - use: context
+      - use: context_flags(flags)
+
+  - call: cuCtxGetSharedMemConfig
+    params: {out: bool}
+    rules:
+      - use: context
+      - use: out(out)
+
+  - call: cuCtxSetSharedMemConfig
+    params: {config: size}
+    rules:
+      - use: context
+      - use: argument(config <= 2)
+
+  - {call: cuProfilerStart, rules: [use: context]}
+  - {call: cuProfilerStop, rules: [use: context]}
 
   - call: cuCtxEnablePeerAccess
     params: {peer: context, flags: size}

@@ -91,6 +91,32 @@ checks:
       - {use: peer_context(src_context), when: size != 0}
       - use: copy(dst, true, src, true, size)
 
+  - check: array_run
+    params: {array: array, offset: size, size: size}
+    rules:
+      - use: some_bytes(size)
+      - use: argument(array != null)
+      - use: array(array)
+      - id: cuda/array/not-a-run-of-elements
+        when: array_extent(array, 1) * array_extent(array, 2) != 1 or offset % element_size(array) + size % element_size(array) != 0
+        then: unmodelled
+        says: is modelled only for whole elements of an array with one dimension
+        basis: assumed
+        source: The documentation describes no other use.
+
+  - check: to_array
+    params: {array: array, offset: size, src: pointer, on_device: bool, size: size}
+    rules:
+      - use: array_run(array, offset, size)
+      - use: source(src, size, on_device)
+
+  - check: from_array
+    params: {dst: pointer, on_device: bool, array: array, offset: size, size: size}
+    rules:
+      - use: array_run(array, offset, size)
+      - use: source(dst, size, on_device)
+      - use: writable(dst)
+
 calls:
   - call: cuMemcpy
     params: &plain {dst: pointer, src: pointer, size: size}
@@ -125,6 +151,37 @@ calls:
     params: {dst: pointer, dst_context: context, src: pointer, src_context: context, size: size, stream: stream}
     fails: launch_failed
     rules: [use: copy_stream(stream), use: "peer_copy(dst, dst_context, src, src_context, size)"]
+
+  - call: cuMemcpyHtoA
+    params: &in {dst: array, offset: size, src: pointer, size: size}
+    fails: launch_failed
+    rules: [use: context, use: "to_array(dst, offset, src, false, size)"]
+  - {call: cuMemcpyDtoA, params: *in, fails: launch_failed, rules: [use: context, use: "to_array(dst, offset, src, true, size)"]}
+  - call: cuMemcpyHtoAAsync
+    params: {dst: array, offset: size, src: pointer, size: size, stream: stream}
+    fails: launch_failed
+    rules: [use: copy_stream(stream), use: "to_array(dst, offset, src, false, size)"]
+  - call: cuMemcpyAtoH
+    params: &out {dst: pointer, src: array, offset: size, size: size}
+    fails: launch_failed
+    rules: [use: context, use: "from_array(dst, false, src, offset, size)"]
+  - {call: cuMemcpyAtoD, params: *out, fails: launch_failed, rules: [use: context, use: "from_array(dst, true, src, offset, size)"]}
+  - call: cuMemcpyAtoHAsync
+    params: {dst: pointer, src: array, offset: size, size: size, stream: stream}
+    fails: launch_failed
+    rules: [use: copy_stream(stream), use: "from_array(dst, false, src, offset, size)"]
+  - call: cuMemcpyAtoA
+    params: {dst: array, dst_offset: size, src: array, src_offset: size, size: size}
+    fails: launch_failed
+    rules:
+      - use: context
+      - use: array_run(dst, dst_offset, size)
+      - use: array_run(src, src_offset, size)
+      - id: cuda/array/elements-differ
+        when: element_size(dst) != element_size(src)
+        then: invalid_value
+        basis: documented
+        source: CUDA Driver API, cuMemcpyAtoA
 
   - call: ranges
     part: true

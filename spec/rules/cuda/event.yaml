@@ -38,6 +38,19 @@ checks:
       - {id: cuda/event/never-recorded, when: not recorded(event), then: invalid_handle, basis: measured}
       - {id: cuda/event/no-timing, when: "has(flags_of(event), event_flags.disable_timing)", then: invalid_handle, basis: measured}
 
+  - check: whole_context
+    params: {context: context, event: event}
+    rules:
+      - use: started
+      - id: cuda/event/null-context
+        when: context == null
+        then: invalid_context
+        basis: assumed
+        source: The documentation lists this code, and does not say that null stands for the current context.
+      - use: named_context(context)
+      - use: healthy(context)
+      - use: event(event)
+
 calls:
   - call: cuEventCreate
     params: {out: bool, flags: event_flags}
@@ -84,6 +97,25 @@ calls:
       - use: argument(flags <= 1)
       - use: event(event)
       - use: not_external(flags)
+
+  - call: cuCtxRecordEvent
+    params: {context: context, event: event}
+    fails: launch_failed
+    rules:
+      - use: whole_context(context, event)
+      - id: cuda/event/for-another-context
+        when: event_context(event) != context
+        then: invalid_handle
+        finding: wrong-context
+        says: records {event} of {event_context(event)} for {context}
+        basis: documented
+        source: CUDA Driver API, cuCtxRecordEvent
+
+  - call: cuCtxWaitEvent
+    params: {context: context, event: event}
+    fails: launch_failed
+    rules:
+      - use: whole_context(context, event)
 
   - call: cuEventQuery
     params: {event: event}

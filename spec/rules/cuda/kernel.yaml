@@ -33,35 +33,10 @@ checks:
         then: invalid_value
         basis: measured
 
-calls:
-  - {call: cuModuleLoad, params: &load {out: bool, image: image}, fails: out_of_memory, rules: &rules [use: "module_image(out, image)"]}
-  - {call: cuModuleLoadData, params: *load, fails: out_of_memory, rules: *rules}
-  - {call: cuModuleLoadDataEx, params: *load, fails: out_of_memory, rules: *rules}
-
-  - call: cuModuleUnload
-    params: {module: module}
-    rules:
-      - use: started
-      - use: given(module)
-      - {use: dead_again(module), when: module_context(module) == null}
-
-  - call: cuModuleGetFunction
-    params: {out: bool, module: module, has_name: bool, found: bool}
-    source: *driver
-    rules:
-      - use: started
-      - use: given(module)
-      - {use: dead(module), when: module_context(module) == null}
-      - use: out(out)
-      - use: argument(has_name)
-      - {id: cuda/module/no-such-function, when: not found, then: not_found, basis: measured}
-
-  - call: cuLaunchKernel
-    params:
+  - check: launch
+    params: &launch
       {function: function, x: size, y: size, z: size, width: size, height: size, depth: size, shared: size,
        stream: stream, built_in: bool, has_params: bool, has_extra: bool}
-    branches: [skip_kernel]
-    fails: launch_failed
     source: *driver
     rules:
       - use: stream(stream)
@@ -93,6 +68,51 @@ calls:
         says: is not modelled for a built-in kernel with packed parameters or more than one dimension
         basis: assumed
         source: The built-in kernels have one dimension.
+
+calls:
+  - {call: cuModuleLoad, params: &load {out: bool, image: image}, fails: out_of_memory, rules: &rules [use: "module_image(out, image)"]}
+  - {call: cuModuleLoadData, params: *load, fails: out_of_memory, rules: *rules}
+  - {call: cuModuleLoadDataEx, params: *load, fails: out_of_memory, rules: *rules}
+
+  - call: cuModuleUnload
+    params: {module: module}
+    rules:
+      - use: started
+      - use: given(module)
+      - {use: dead_again(module), when: module_context(module) == null}
+
+  - call: cuModuleGetFunction
+    params: {out: bool, module: module, has_name: bool, found: bool}
+    source: *driver
+    rules:
+      - use: started
+      - use: given(module)
+      - {use: dead(module), when: module_context(module) == null}
+      - use: out(out)
+      - use: argument(has_name)
+      - {id: cuda/module/no-such-function, when: not found, then: not_found, basis: measured}
+
+  - call: cuLaunchKernel
+    params: *launch
+    branches: [skip_kernel]
+    fails: launch_failed
+    rules:
+      - use: launch(function, x, y, z, width, height, depth, shared, stream, built_in, has_params, has_extra)
+
+  - call: cuLaunchKernelEx
+    params:
+      {function: function, x: size, y: size, z: size, width: size, height: size, depth: size, shared: size,
+       stream: stream, built_in: bool, has_params: bool, has_extra: bool, attributes: size}
+    branches: [skip_kernel]
+    fails: launch_failed
+    rules:
+      - id: cuda/launch/attributes
+        when: attributes != 0
+        then: unmodelled
+        says: is given launch attributes, which are not modelled
+        basis: assumed
+        source: The simulator has no clusters, and keeps each stream's launches in order.
+      - use: launch(function, x, y, z, width, height, depth, shared, stream, built_in, has_params, has_extra)
 
   # Hardware reports these at a later call. The simulator fails the launch, with the same sticky code.
   - call: kernel_pointer

@@ -53,3 +53,39 @@ calls:
       - use: argument(place in [location.device, location.host])
         when: advice in [advice.accessed_by, advice.not_accessed_by]
       - use: managed(ptr, size)
+
+  - call: cuStreamAttachMemAsync
+    params: {stream: stream, ptr: pointer, size: size, flags: size}
+    source: CUDA Driver API, cuStreamAttachMemAsync, which forbids it and names no code
+    rules:
+      - use: stream(stream)
+      - use: argument(flags in [1, 2, 4])
+      - use: managed(ptr, size)
+      - id: cuda/managed/attach-without-concurrent-access
+        when: attribute(device_of(stream_context(stream)), device_attribute.concurrent_managed) == 0
+        then: unmodelled
+        says: is not modelled for a device that cannot use managed memory beside the host
+        basis: assumed
+        source: Only there does an attachment restrict who may use the memory.
+      - {id: cuda/managed/attach-a-part, when: size != 0 and size != room(base(ptr)), then: invalid_value, basis: assumed}
+      - {id: cuda/managed/attach-to-the-legacy-stream, when: flags == 4 and size(stream) <= 1, then: invalid_value, basis: assumed}
+
+  - call: cuMemRangeGetAttribute
+    params: &range {ptr: pointer, size: size, count: size}
+    rules: &range_rules
+      - use: started
+      - use: argument(size != 0 and count != 0)
+      - use: managed(ptr, size)
+  - {call: cuMemRangeGetAttributes, params: *range, rules: *range_rules}
+
+  - call: range_attribute
+    part: true
+    params: {attribute: range_attribute, out: bool, length: size}
+    rules:
+      - use: out(out)
+      - use: argument(known(attribute))
+      - id: cuda/managed/wrong-room-for-attribute
+        when: length == 0 or length % 4 != 0 or length != 4 and attribute != range_attribute.accessed_by
+        then: invalid_value
+        basis: documented
+        source: CUDA Driver API, cuMemRangeGetAttribute

@@ -23,6 +23,11 @@ calls:
         when: attribute == pointer_attribute.device_pointer and health(current) in [health.unknown, health.inactive, health.destroyed]
         then: invalid_context
         basis: measured
+      - id: cuda/pointer/out-of-reach
+        when: attribute == pointer_attribute.device_pointer and not reachable(current, ptr)
+        then: invalid_value
+        basis: documented
+        source: CUDA Driver API, cuPointerGetAttribute
       - {use: host_visible(ptr), when: attribute == pointer_attribute.host_pointer}
       - id: cuda/pointer/tokens-of-host-memory
         when: attribute == pointer_attribute.p2p_tokens and kind(ptr) in [memory.pinned, memory.registered]
@@ -41,6 +46,17 @@ calls:
       - use: started
       - use: out(out)
       - use: argument(len(attributes) > 0 and all(known(a) and a != pointer_attribute.p2p_tokens for a in attributes))
+
+  - call: cuPointerSetAttribute
+    params: {has_value: bool, attribute: pointer_attribute, ptr: pointer}
+    rules:
+      - use: started
+      - use: argument(has_value and room(ptr) != 0)
+      - id: cuda/pointer/cannot-be-set
+        when: attribute != pointer_attribute.sync_memops
+        then: invalid_value
+        basis: documented
+        source: CUDA Driver API, cuPointerSetAttribute
 
   - call: cuMemGetAddressRange
     params: {out: bool, ptr: pointer}

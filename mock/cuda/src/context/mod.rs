@@ -188,7 +188,6 @@ fn create(cuda: &mut Session<'_>, out: Out<u64>, flags: u32, device: i32, plain:
 struct CreateParams(u64, i32, u64);
 
 fn destroy(cuda: &mut Session<'_>, context: u64) -> Outcome {
-    cuda.admit(calls::cuCtxDestroy(context))?;
     finish_context(cuda, context)?;
     cuda.clear_context(context, false);
     let call = cuda.machine.journal.call;
@@ -229,7 +228,9 @@ entries! {
     cuCtxCreate_v4 => |cuda: &mut Session<'_>, out, params: In<CreateParams>, flags, device| {
         create(cuda, out, flags, device, matches!(params.get(), None | Some(CreateParams(_, 0, 0))))
     },
-    cuCtxDestroy_v2 => destroy,
+    cuCtxDestroy_v2 => |cuda: &mut Session<'_>, it: u64| cuda.admit(calls::cuCtxDestroy(it)).and_then(|_| destroy(cuda, it)),
+    // `cuCtxAttach` is not modelled, so a context's usage count is always one.
+    cuCtxDetach => |cuda: &mut Session<'_>, it: u64| cuda.admit(calls::cuCtxDetach(it)).and_then(|_| destroy(cuda, it)),
     cuCtxSynchronize => |cuda: &mut Session<'_>| synchronize(cuda, 0),
     cuCtxSynchronize_v2 => synchronize,
     cuCtxEnablePeerAccess => enable_peer,

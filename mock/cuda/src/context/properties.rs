@@ -1,5 +1,6 @@
 //! A context's flags, limits and other settings. Only `SYNC_MEMOPS` changes what other calls do.
 
+use drygpu_abi::cuda::CU_SHARED_MEM_CONFIG_FOUR_BYTE_BANK_SIZE;
 use drygpu_mock::driver::Out;
 use drygpu_mock::judge::{Face, Outcome};
 use drygpu_mock::machine::Failure;
@@ -60,6 +61,16 @@ fn get_flags(cuda: &mut Session<'_>, out: Out<u32>) -> Outcome {
     Ok(())
 }
 
+fn set_flags(cuda: &mut Session<'_>, flags: u32) -> Outcome {
+    cuda.admit(calls::cuCtxSetFlags(flags))?;
+    let context = current(cuda)?;
+    context.settings.flags = flags;
+    if let (true, ordinal) = (context.primary, context.ordinal) {
+        cuda.device_mut(ordinal)?.primary_flags = flags & !(context_flags::MAP_HOST as u32);
+    }
+    Ok(())
+}
+
 fn get_api_version(cuda: &mut Session<'_>, context: u64, out: Out<u32>) -> Outcome {
     cuda.admit(calls::cuCtxGetApiVersion(context, out.given()))?;
     out.set(API_VERSION);
@@ -108,10 +119,18 @@ fn set_cache_config(cuda: &mut Session<'_>, config: u32) -> Outcome {
     Ok(())
 }
 
+/// The size is fixed on every GPU that this driver supports, so setting it does nothing.
+fn get_bank_size(cuda: &mut Session<'_>, out: Out<u32>) -> Outcome {
+    cuda.admit(calls::cuCtxGetSharedMemConfig(out.given()))?;
+    out.set(CU_SHARED_MEM_CONFIG_FOUR_BYTE_BANK_SIZE);
+    Ok(())
+}
+
 entries! {
     cuCtxGetDevice => |cuda: &mut Session<'_>, out| get_device(cuda, out, 0),
     cuCtxGetDevice_v2 => get_device,
     cuCtxGetFlags => get_flags,
+    cuCtxSetFlags => set_flags,
     cuCtxGetApiVersion => get_api_version,
     cuCtxGetId => get_id,
     cuCtxGetStreamPriorityRange => get_priority_range,
@@ -119,4 +138,9 @@ entries! {
     cuCtxSetLimit => set_limit,
     cuCtxGetCacheConfig => get_cache_config,
     cuCtxSetCacheConfig => set_cache_config,
+    cuCtxGetSharedMemConfig => get_bank_size,
+    cuCtxSetSharedMemConfig => |cuda: &mut Session<'_>, config: u32| cuda.admit(calls::cuCtxSetSharedMemConfig(config)).map(drop),
+    // There is no profiling tool for these to tell.
+    cuProfilerStart => |cuda: &mut Session<'_>| cuda.admit(calls::cuProfilerStart()).map(drop),
+    cuProfilerStop => |cuda: &mut Session<'_>| cuda.admit(calls::cuProfilerStop()).map(drop),
 }

@@ -16,6 +16,12 @@ pub(crate) struct Array {
     shape: CUDA_ARRAY3D_DESCRIPTOR,
 }
 
+impl Array {
+    pub(crate) fn element_size(&self) -> u64 {
+        self.whole.extent[0].checked_div(self.shape.Width as u64).unwrap_or(0)
+    }
+}
+
 fn add(cuda: &mut Cuda, out: Out<u64>, shape: CUDA_ARRAY3D_DESCRIPTOR) -> Outcome {
     let channel = match shape.Format.into() {
         array_format::U8 | array_format::I8 => 1,

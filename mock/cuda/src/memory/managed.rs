@@ -1,22 +1,119 @@
-//! Hints about managed memory. They change no byte, so only their rules and their order matter.
+//! Hints about managed memory. They change no byte, and are kept only to be asked about.
 
-use drygpu_abi::cuda::CUmemLocation;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use drygpu_abi::cuda::{CU_DEVICE_CPU, CU_DEVICE_INVALID, CUmemLocation};
+use drygpu_mock::driver::{In, Out};
 use drygpu_mock::judge::{Face, Outcome};
 use drygpu_mock::machine::Work;
+use rustc_hash::FxHashMap;
 
-use crate::Session;
-use crate::spec::calls;
+use super::UNKNOWN;
+use crate::spec::{advice, calls, location, range_attribute as attribute};
 use crate::streams::named;
+use crate::{Cuda, Session};
 
-fn take_turn(cuda: &mut Session<'_>, stream: u64) -> Outcome {
+/// A value of the vocabulary's `location`, and a device or a node.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+struct Place(u64, i32);
+
+impl Place {
+    fn of_device(device: i32) -> Self {
+        if device == CU_DEVICE_CPU { Self(location::HOST, 0) } else { Self(location::DEVICE, device) }
+    }
+
+    /// The host has one NUMA node.
+    fn of(place: CUmemLocation) -> Self {
+        match place.r#type.into() {
+            location::DEVICE => Self(location::DEVICE, place.id),
+            location::HOST => Self(location::HOST, 0),
+            _ => Self(location::NUMA_NODE, 0),
+        }
+    }
+
+    fn device(self) -> i32 {
+        match self.0 {
+            0 => CU_DEVICE_INVALID,
+            location::DEVICE => self.1,
+            _ => CU_DEVICE_CPU,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+struct Hint {
+    read_mostly: bool,
+    preferred: Place,
+    prefetched: Place,
+    accessed_by: BTreeSet<i32>,
+}
+
+impl Hint {
+    /// What holds for the pages of both.
+    fn meet(self, other: Self) -> Self {
+        let same = |one: Place, other| if one == other { one } else { Place::default() };
+        Self {
+            read_mostly: self.read_mostly && other.read_mostly,
+            preferred: same(self.preferred, other.preferred),
+            prefetched: same(self.prefetched, other.prefetched),
+            accessed_by: &self.accessed_by & &other.accessed_by,
+        }
+    }
+
+    fn store(&self, number: u64, out: Out<i32>, length: u64) {
+        match number {
+            attribute::READ_MOSTLY => out.set(self.read_mostly.into()),
+            attribute::PREFERRED => out.set(self.preferred.device()),
+            attribute::PREFERRED_TYPE => out.set(self.preferred.0 as i32),
+            attribute::PREFERRED_ID => out.set(self.preferred.1),
+            attribute::PREFETCHED => out.set(self.prefetched.device()),
+            attribute::PREFETCHED_TYPE => out.set(self.prefetched.0 as i32),
+            attribute::PREFETCHED_ID => out.set(self.prefetched.1),
+            _ => {
+                let devices = self.accessed_by.iter().copied().chain(std::iter::repeat(CU_DEVICE_INVALID));
+                devices.take(length as usize / 4).enumerate().for_each(|(at, device)| out.at(at).set(device));
+            }
+        }
+    }
+}
+
+/// By allocation, then by the number of a page. A hint holds from its page up to the next one's.
+#[derive(Debug, Default)]
+pub(crate) struct Hints(FxHashMap<u64, BTreeMap<u64, Hint>>);
+
+impl Hints {
+    pub(super) fn forget(&mut self, allocation: u64) {
+        self.0.remove(&allocation);
+    }
+}
+
+/// The hints of exactly the pages that a range touches.
+fn hints(cuda: &mut Cuda, address: u64, size: u64) -> Outcome<impl Iterator<Item = &mut Hint>> {
+    let (base, page) = (cuda.machine.memory.at(address).ok_or(UNKNOWN)?.base, cuda.machine.layout().page_size);
+    let pages: Range<u64> = address / page..address.saturating_add(size).div_ceil(page);
+    let steps = cuda.hints.0.entry(base).or_default();
+    for edge in [pages.start, pages.end] {
+        let hint = steps.range(..=edge).next_back().map(|(_, hint)| hint.clone());
+        steps.insert(edge, hint.unwrap_or_default());
+    }
+    Ok(steps.range_mut(pages).map(|(_, hint)| hint))
+}
+
+fn take_turn(cuda: &mut Cuda, stream: u64) -> Outcome {
     let stream = cuda.stream(stream)?;
     cuda.enqueue(stream, None, Work::Nothing).map(drop)
+}
+
+fn fetch(cuda: &mut Cuda, address: u64, size: u64, place: Place, stream: u64) -> Outcome {
+    hints(cuda, address, size)?.for_each(|hint| hint.prefetched = place);
+    take_turn(cuda, stream)
 }
 
 fn prefetch(cuda: &mut Session<'_>, address: u64, size: u64, device: i32, stream: u64) -> Outcome {
     let stream = named(cuda, stream);
     cuda.admit(calls::cuMemPrefetchAsync(address, size, device, stream))?;
-    take_turn(cuda, stream)
+    fetch(cuda, address, size, Place::of_device(device), stream)
 }
 
 fn prefetch_to(
@@ -29,15 +126,67 @@ fn prefetch_to(
 ) -> Outcome {
     let stream = named(cuda, stream);
     cuda.admit(calls::cuMemPrefetchAsync_v2(address, size, place.r#type, place.id, flags, stream))?;
-    take_turn(cuda, stream)
+    fetch(cuda, address, size, Place::of(place), stream)
+}
+
+fn follow(cuda: &mut Cuda, address: u64, size: u64, number: u32, place: Place) -> Outcome {
+    for hint in hints(cuda, address, size)? {
+        match number.into() {
+            advice::READ_MOSTLY => hint.read_mostly = true,
+            advice::NOT_READ_MOSTLY => hint.read_mostly = false,
+            advice::PREFER => hint.preferred = place,
+            advice::NO_PREFERENCE => hint.preferred = Place::default(),
+            advice::ACCESSED_BY => _ = hint.accessed_by.insert(place.device()),
+            _ => _ = hint.accessed_by.remove(&place.device()),
+        }
+    }
+    Ok(())
 }
 
 fn advise(cuda: &mut Session<'_>, address: u64, size: u64, advice: u32, device: i32) -> Outcome {
-    cuda.admit(calls::cuMemAdvise(address, size, advice, device)).map(drop)
+    cuda.admit(calls::cuMemAdvise(address, size, advice, device))?;
+    follow(cuda, address, size, advice, Place::of_device(device))
 }
 
 fn advise_for(cuda: &mut Session<'_>, address: u64, size: u64, advice: u32, place: CUmemLocation) -> Outcome {
-    cuda.admit(calls::cuMemAdvise_v2(address, size, advice, place.r#type, place.id)).map(drop)
+    cuda.admit(calls::cuMemAdvise_v2(address, size, advice, place.r#type, place.id))?;
+    follow(cuda, address, size, advice, Place::of(place))
+}
+
+/// On a device that can use managed memory beside the host, an attachment restricts nothing.
+fn attach(cuda: &mut Session<'_>, stream: u64, address: u64, size: u64, flags: u32) -> Outcome {
+    let stream = named(cuda, stream);
+    cuda.admit(calls::cuStreamAttachMemAsync(stream, address, size, flags))?;
+    take_turn(cuda, stream)
+}
+
+fn tell(cuda: &mut Cuda, asked: &[(Out<i32>, u64, u32)], address: u64, size: u64) -> Outcome {
+    for &(out, length, number) in asked {
+        cuda.admit(calls::range_attribute(number, out.given(), length))?;
+    }
+    let common = hints(cuda, address, size)?.map(|hint| hint.clone()).reduce(Hint::meet).unwrap_or_default();
+    asked.iter().for_each(|&(out, length, number)| common.store(number.into(), out, length));
+    Ok(())
+}
+
+fn get_attribute(cuda: &mut Session<'_>, out: Out<i32>, length: u64, number: u32, address: u64, size: u64) -> Outcome {
+    cuda.admit(calls::cuMemRangeGetAttribute(address, size, 1_u32))?;
+    tell(cuda, &[(out, length, number)], address, size)
+}
+
+fn get_attributes(
+    cuda: &mut Session<'_>,
+    outs: In<Out<i32>>,
+    lengths: In<u64>,
+    numbers: In<u32>,
+    count: usize,
+    address: u64,
+    size: u64,
+) -> Outcome {
+    let question = |at| Some((outs.at(at).get()?, lengths.at(at).get()?, numbers.at(at).get()?));
+    let asked: Vec<_> = (0..count).map_while(question).collect();
+    cuda.admit(calls::cuMemRangeGetAttributes(address, size, asked.len()))?;
+    tell(cuda, &asked, address, size)
 }
 
 entries! {
@@ -45,4 +194,7 @@ entries! {
     cuMemPrefetchAsync_v2 + _ptsz => prefetch_to,
     cuMemAdvise => advise,
     cuMemAdvise_v2 => advise_for,
+    cuStreamAttachMemAsync + _ptsz => attach,
+    cuMemRangeGetAttribute => get_attribute,
+    cuMemRangeGetAttributes => get_attributes,
 }

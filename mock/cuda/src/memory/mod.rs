@@ -14,6 +14,7 @@ pub(crate) use arrays::Array;
 use drygpu_mock::driver::{Entry, Out};
 use drygpu_mock::judge::{Face, Outcome};
 use drygpu_mock::machine::{Block, BlockId, Failure, Kind, Request};
+pub(crate) use managed::Hints;
 pub(crate) use pinned::Chunks;
 pub(crate) use pools::Pool;
 pub(crate) use register::{Probes, host_access};
@@ -71,6 +72,8 @@ fn allocate(cuda: &mut Cuda, out: Out<u64>, kind: Kind, size: u64, flags: u32) -
     let block = &mut cuda.machine.memory[block];
     if kind == Kind::Host {
         block.flags = context.pinned.add(block.base, size, flags.into());
+    } else if kind == Kind::Shared {
+        block.flags = SYNC_MEMOPS;
     }
     out.set(block.base);
     Ok(())
@@ -138,9 +141,11 @@ fn release(cuda: &mut Session<'_>, address: u64) -> Outcome {
     }
     settle(cuda, block)?;
     let block = cuda.machine.memory.find(address).ok_or(Failure::Unsound("another thread freed it meanwhile"))?;
-    let Cuda { machine, contexts, .. } = &mut **cuda;
+    let Cuda { machine, contexts, hints, .. } = &mut **cuda;
     if machine.memory[block].kind == Kind::Host {
         contexts.need_mut(machine.memory[block].owner)?.pinned.remove(address, machine.memory[block].size);
+    } else if machine.memory[block].kind == Kind::Shared {
+        hints.forget(address);
     }
     machine.free(block);
     Ok(())

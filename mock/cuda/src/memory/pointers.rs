@@ -1,17 +1,14 @@
 //! Questions about an address.
 
-use drygpu_abi::cuda::{CU_MEMORYTYPE_DEVICE, CU_MEMORYTYPE_HOST};
+use drygpu_abi::cuda::{CU_DEVICE_INVALID as NO_DEVICE, CU_MEMORYTYPE_DEVICE, CU_MEMORYTYPE_HOST};
 use drygpu_mock::driver::{In, Out};
 use drygpu_mock::judge::{Face, Outcome};
 use drygpu_mock::machine::{Block, Kind};
 
 use super::pools::CHUNK;
 use super::{UNKNOWN, kind_of};
-use crate::spec::{calls, host_flags, memory, pointer_attribute as attribute, register_flags};
-use crate::{Cuda, Session};
-
-/// `CU_DEVICE_INVALID`
-const NO_DEVICE: i32 = -2;
+use crate::spec::{Facts, calls, host_flags, memory, pointer_attribute as attribute, register_flags};
+use crate::{Cuda, Session, callbacks};
 
 /// Stores an attribute in the width that it has.
 #[inline]
@@ -50,10 +47,14 @@ fn value(cuda: &Cuda, block: &Block, address: u64, number: u64) -> u64 {
         attribute::CONTEXT => only(kind != memory::POOLED, block.owner),
         attribute::POOL => only(kind == memory::POOLED, block.owner),
         attribute::DEVICE_POINTER => {
-            only(cuda.contexts.get(cuda.threads.current()).is_some_and(|it| it.ended.is_none()), address)
+            let current = cuda.threads.current();
+            only(
+                cuda.contexts.get(current).is_some_and(|it| it.ended.is_none()) && cuda.reachable(current, address),
+                address,
+            )
         }
         attribute::HOST_POINTER => only(block.kind != Kind::Device, address),
-        attribute::SYNC_MEMOPS => (kind == memory::MANAGED).into(),
+        attribute::SYNC_MEMOPS => (block.flags & super::SYNC_MEMOPS != 0).into(),
         attribute::BUFFER_ID | attribute::BLOCK_ID => block.label.1,
         attribute::IS_MANAGED => (kind == memory::MANAGED).into(),
         attribute::DEVICE_ORDINAL => cuda.ordinal_of(block) as u64,
@@ -109,6 +110,17 @@ fn get_attributes(cuda: &mut Session<'_>, count: u32, numbers: In<u32>, outs: In
     Ok(())
 }
 
+fn set_attribute(cuda: &mut Session<'_>, from: In<u32>, number: u32, address: u64) -> Outcome {
+    cuda.admit(calls::cuPointerSetAttribute(from.given(), number, address))?;
+    let (block, is_set) = (cuda.machine.memory.find(address).ok_or(UNKNOWN)?, from.get() != Some(0));
+    let flags = &mut cuda.machine.memory[block].flags;
+    *flags = if is_set { *flags | super::SYNC_MEMOPS } else { *flags & !super::SYNC_MEMOPS };
+    // Setting it waits for the synchronous calls that are still at work, which are those of default streams.
+    let mut users = cuda.machine.users(block);
+    users.retain(|(point, _)| is_set && cuda.contexts.values().any(|it| it.queues.is_default(point.queue)));
+    users.into_iter().try_for_each(|(point, _)| callbacks::wait(cuda, point))
+}
+
 fn get_range(cuda: &mut Session<'_>, base: Out<u64>, size: Out<u64>, address: u64) -> Outcome {
     base.set(0);
     size.set(0);
@@ -135,6 +147,7 @@ fn get_host_flags(cuda: &mut Session<'_>, out: Out<u32>, address: u64) -> Outcom
 entries! {
     cuPointerGetAttribute => get_attribute,
     cuPointerGetAttributes => get_attributes,
+    cuPointerSetAttribute => set_attribute,
     cuMemGetAddressRange_v2 => get_range,
     cuMemHostGetDevicePointer_v2 => get_device_pointer,
     cuMemHostGetFlags => get_host_flags,

@@ -51,6 +51,44 @@ fn peer_queued(
     copy(cuda, dst, src, size, stream, true)
 }
 
+/// A run of an array's only row.
+fn row(cuda: &mut Session<'_>, array: u64, offset: u64, size: u64) -> Outcome<End> {
+    cuda.admit(calls::array_side(array, offset, 0, 0, size, 1, 1))?;
+    Ok(End::Array(array, Area::run(offset, size)))
+}
+
+fn submit(cuda: &mut Session<'_>, dst: End, src: End, stream: Option<u64>) -> Outcome {
+    super::copy(cuda, dst, src, stream.unwrap_or_else(|| named(cuda, 0)), stream.is_some())
+}
+
+macro_rules! to_array {
+    ($call:ident $(, $stream:ident)?) => {
+        |cuda: &mut Session<'_>, dst: u64, offset: u64, src: u64, size: u64 $(, $stream: u64)?| {
+            $(let $stream = named(cuda, $stream);)?
+            cuda.admit(calls::$call(dst, offset, src, size $(, $stream)?))?;
+            let dst = row(cuda, dst, offset, size)?;
+            submit(cuda, dst, End::Address(src, Area::run(0, size)), None$(.or(Some($stream)))?)
+        }
+    };
+}
+
+macro_rules! from_array {
+    ($call:ident $(, $stream:ident)?) => {
+        |cuda: &mut Session<'_>, dst: u64, src: u64, offset: u64, size: u64 $(, $stream: u64)?| {
+            $(let $stream = named(cuda, $stream);)?
+            cuda.admit(calls::$call(dst, src, offset, size $(, $stream)?))?;
+            let src = row(cuda, src, offset, size)?;
+            submit(cuda, End::Address(dst, Area::run(0, size)), src, None$(.or(Some($stream)))?)
+        }
+    };
+}
+
+fn between_arrays(cuda: &mut Session<'_>, dst: u64, dst_offset: u64, src: u64, src_offset: u64, size: u64) -> Outcome {
+    cuda.admit(calls::cuMemcpyAtoA(dst, dst_offset, src, src_offset, size))?;
+    let (dst, src) = (row(cuda, dst, dst_offset, size)?, row(cuda, src, src_offset, size)?);
+    submit(cuda, dst, src, None)
+}
+
 entries! {
     cuMemcpy + _ptds => plain!(cuMemcpy),
     cuMemcpyHtoD_v2 + _ptds => plain!(cuMemcpyHtoD),
@@ -62,4 +100,11 @@ entries! {
     cuMemcpyDtoHAsync_v2 + _ptsz => queued!(cuMemcpyDtoHAsync),
     cuMemcpyDtoDAsync_v2 + _ptsz => queued!(cuMemcpyDtoDAsync),
     cuMemcpyPeerAsync + _ptsz => peer_queued,
+    cuMemcpyHtoA_v2 + _ptds => to_array!(cuMemcpyHtoA),
+    cuMemcpyDtoA_v2 + _ptds => to_array!(cuMemcpyDtoA),
+    cuMemcpyHtoAAsync_v2 + _ptsz => to_array!(cuMemcpyHtoAAsync, stream),
+    cuMemcpyAtoH_v2 + _ptds => from_array!(cuMemcpyAtoH),
+    cuMemcpyAtoD_v2 + _ptds => from_array!(cuMemcpyAtoD),
+    cuMemcpyAtoHAsync_v2 + _ptsz => from_array!(cuMemcpyAtoHAsync, stream),
+    cuMemcpyAtoA_v2 + _ptds => between_arrays,
 }

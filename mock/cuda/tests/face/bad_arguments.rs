@@ -11,11 +11,13 @@ use crate::rig::{DRIVER, enter, findings, functions, simulator};
 const PER_THREAD: [&str; 2] = ["_ptsz", "_ptds"];
 const CALLS: usize = 60;
 /// Symbols that the ABI does not declare, and the size of each parameter in `cuda.h`.
-const UNDECLARED: [(&str, &[usize]); 5] = [
+const UNDECLARED: [(&str, &[usize]); 7] = [
     ("cuDeviceGetUuid", &[8, 4]),
     ("cuDevicePrimaryCtxRelease", &[4]),
     ("cuDevicePrimaryCtxReset", &[4]),
     ("cuModuleLoad", &[8, 8]),
+    ("cuProfilerStart", &[]),
+    ("cuProfilerStop", &[]),
     ("cuStreamGetCtx_v2", &[8, 8, 8]),
 ];
 
@@ -120,6 +122,17 @@ fn a_module_is_not_read_from_an_endless_file() {
         load(&mut CUmodule::default(), c"/dev/zero".as_ptr())
     };
     assert_eq!(result, CUDA_ERROR_INVALID_IMAGE);
+}
+
+#[test]
+fn the_profiler_calls_need_only_a_context() {
+    let _binding = enter(&simulator());
+    // SAFETY: that is the symbols' signature.
+    let call =
+        |name| unsafe { std::mem::transmute::<*const _, extern "C" fn() -> CUresult>(symbols::implementation(name))() };
+    assert_eq!(["cuProfilerStart", "cuProfilerStop"].map(call), [CUDA_SUCCESS; 2]);
+    ok!(context.cuCtxPopCurrent_v2(std::ptr::null_mut()));
+    assert_eq!(["cuProfilerStart", "cuProfilerStop"].map(call), [CUDA_ERROR_INVALID_CONTEXT; 2]);
 }
 
 #[test]

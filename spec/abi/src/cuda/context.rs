@@ -2,13 +2,14 @@
 
 use std::ffi::{c_int, c_uint, c_ulonglong};
 
-use super::{CUdevice, CUresult};
+use super::{CUdevice, CUevent, CUresult};
 
 crate::declare::topic! {
     handles { CUcontext }
     integers {
         CUlimit = c_uint;
         CUfunc_cache = c_uint;
+        CUsharedconfig = c_uint;
     }
     constants {
         c_uint {
@@ -34,6 +35,10 @@ crate::declare::topic! {
             CU_FUNC_CACHE_PREFER_SHARED = 1,
             CU_FUNC_CACHE_PREFER_L1 = 2,
             CU_FUNC_CACHE_PREFER_EQUAL = 3,
+        }
+        CUsharedconfig {
+            CU_SHARED_MEM_CONFIG_FOUR_BYTE_BANK_SIZE = 1,
+            CU_SHARED_MEM_CONFIG_EIGHT_BYTE_BANK_SIZE = 2,
         }
     }
     structs {}
@@ -73,5 +78,11 @@ crate::declare::topic! {
         cuCtxSetLimit(limit: CUlimit, value: usize);
         cuCtxGetCacheConfig(config: *mut CUfunc_cache);
         cuCtxSetCacheConfig(config: CUfunc_cache);
+        cuCtxSetFlags(flags: c_uint);
+        cuCtxGetSharedMemConfig(config: *mut CUsharedconfig);
+        cuCtxSetSharedMemConfig(config: CUsharedconfig);
+        cuCtxDetach(context: CUcontext);
+        cuCtxRecordEvent(context: CUcontext, event: CUevent);
+        cuCtxWaitEvent(context: CUcontext, event: CUevent);
     }
 }

@@ -111,6 +111,13 @@ crate::declare::topic! {
         cuMemcpy2DAsync_v2(copy: *const CUDA_MEMCPY2D, stream: CUstream);
         cuMemcpy3D_v2(copy: *const CUDA_MEMCPY3D);
         cuMemcpy3DPeer(copy: *const CUDA_MEMCPY3D_PEER);
+        cuMemcpyHtoA_v2(dst: CUarray, offset: usize, src: *const c_void, size: usize);
+        cuMemcpyAtoH_v2(dst: *mut c_void, src: CUarray, offset: usize, size: usize);
+        cuMemcpyDtoA_v2(dst: CUarray, offset: usize, src: CUdeviceptr, size: usize);
+        cuMemcpyAtoD_v2(dst: CUdeviceptr, src: CUarray, offset: usize, size: usize);
+        cuMemcpyAtoA_v2(dst: CUarray, dst_offset: usize, src: CUarray, src_offset: usize, size: usize);
+        cuMemcpyHtoAAsync_v2(dst: CUarray, offset: usize, src: *const c_void, size: usize, stream: CUstream);
+        cuMemcpyAtoHAsync_v2(dst: *mut c_void, src: CUarray, offset: usize, size: usize, stream: CUstream);
         cuMemsetD8_v2(dst: CUdeviceptr, value: c_uchar, count: usize);
         cuMemsetD16_v2(dst: CUdeviceptr, value: c_ushort, count: usize);
         cuMemsetD32_v2(dst: CUdeviceptr, value: c_uint, count: usize);

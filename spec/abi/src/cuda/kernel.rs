@@ -8,7 +8,21 @@ crate::declare::topic! {
     handles { CUmodule, CUfunction }
     integers { CUjit_option = c_uint; }
     constants {}
-    structs {}
+    structs {
+        CUlaunchConfig {
+            gridDimX: c_uint,
+            gridDimY: c_uint,
+            gridDimZ: c_uint,
+            blockDimX: c_uint,
+            blockDimY: c_uint,
+            blockDimZ: c_uint,
+            sharedMemBytes: c_uint,
+            hStream: CUstream,
+            attrs: *mut CUlaunchAttribute,
+            numAttrs: c_uint,
+        }
+    }
+    opaque { CUlaunchAttribute }
     /// Modules and launches.
     functions KernelFunctions -> CUresult {
         cuModuleLoad(module: *mut CUmodule, path: *const c_char);
@@ -25,6 +39,12 @@ crate::declare::topic! {
             block_z: c_uint,
             shared_bytes: c_uint,
             stream: CUstream,
+            #[input] params: *mut *mut c_void,
+            #[input] extra: *mut *mut c_void,
+        );
+        cuLaunchKernelEx(
+            config: *const CUlaunchConfig,
+            function: CUfunction,
             #[input] params: *mut *mut c_void,
             #[input] extra: *mut *mut c_void,
         );

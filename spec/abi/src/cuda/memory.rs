@@ -11,6 +11,7 @@ crate::declare::topic! {
         CUmemorytype = c_uint;
         CUpointer_attribute = c_uint;
         CUmem_advise = c_uint;
+        CUmem_range_attribute = c_uint;
         CUmemLocationType = c_uint;
     }
     constants {
@@ -58,6 +59,16 @@ crate::declare::topic! {
             CU_MEM_ADVISE_SET_ACCESSED_BY = 5,
             CU_MEM_ADVISE_UNSET_ACCESSED_BY = 6,
         }
+        CUmem_range_attribute {
+            CU_MEM_RANGE_ATTRIBUTE_READ_MOSTLY = 1,
+            CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION = 2,
+            CU_MEM_RANGE_ATTRIBUTE_ACCESSED_BY = 3,
+            CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION = 4,
+            CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_TYPE = 5,
+            CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_ID = 6,
+            CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_TYPE = 7,
+            CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_ID = 8,
+        }
         CUmemLocationType {
             CU_MEM_LOCATION_TYPE_INVALID = 0,
             CU_MEM_LOCATION_TYPE_DEVICE = 1,
@@ -67,6 +78,7 @@ crate::declare::topic! {
         }
         CUdevice {
             CU_DEVICE_CPU = -1,
+            CU_DEVICE_INVALID = -2,
         }
     }
     structs {
@@ -96,6 +108,23 @@ crate::declare::topic! {
             #[input] attributes: *mut CUpointer_attribute,
             #[input] values: *mut *mut c_void,
             address: CUdeviceptr,
+        );
+        cuPointerSetAttribute(value: *const c_void, attribute: CUpointer_attribute, address: CUdeviceptr);
+        cuStreamAttachMemAsync(stream: CUstream, address: CUdeviceptr, size: usize, flags: c_uint);
+        cuMemRangeGetAttribute(
+            #[input] data: *mut c_void,
+            length: usize,
+            attribute: CUmem_range_attribute,
+            address: CUdeviceptr,
+            size: usize,
+        );
+        cuMemRangeGetAttributes(
+            #[input] data: *mut *mut c_void,
+            #[input] lengths: *mut usize,
+            #[input] attributes: *mut CUmem_range_attribute,
+            count: usize,
+            address: CUdeviceptr,
+            size: usize,
         );
         cuMemPrefetchAsync(address: CUdeviceptr, size: usize, device: CUdevice, stream: CUstream);
         cuMemPrefetchAsync_v2(address: CUdeviceptr, size: usize, location: CUmemLocation, flags: c_uint, stream: CUstream);
