@@ -11,14 +11,16 @@ use std::time::{Duration, Instant};
 
 use drygpu_mock::Schedule;
 use drygpu_mock::judge::{Face, Outcome};
-use drygpu_mock::machine::{After, Failure, Gate, Point, Work};
+use drygpu_mock::machine::{After, Failure, Gate, Point, Region, Work};
 
 use crate::polling::Patience;
-use crate::spec::calls;
+use crate::spec::{Facts, calls};
 use crate::streams::named;
 use crate::{Session, Simulator};
 
 const DELAY: Duration = Duration::from_millis(20);
+/// How long a wait gives way to a host function that it does not depend on.
+const COURTESY: Duration = Duration::from_secs(1);
 
 struct Callback {
     after: Point,
@@ -34,10 +36,12 @@ pub(crate) struct Callbacks {
     /// By gate.
     queued: BTreeMap<u64, Callback>,
     pub issued: u64,
-    has_worker: bool,
+    /// True at least while one is queued or running.
+    pub has_worker: bool,
     /// The gates of those that something is waiting for. No other gate holds them back.
     wanted: BTreeSet<u64>,
     patience: Patience,
+    courtesy: Patience,
     /// The id of the thread that is running one.
     pub running_on: Option<u64>,
 }
@@ -48,13 +52,37 @@ fn want(cuda: &mut Session<'_>, gate: Gate) {
     }
 }
 
+/// Lets host functions return whose later commands may race with what the host is about to wait for,
+/// or with the accesses `now`. One that does not return may be waiting for the host, which orders the two.
+#[cold]
+pub(crate) fn give_way(cuda: &mut Session<'_>, now: &[(Region, bool)]) {
+    let deadline = Instant::now() + cuda.callbacks.courtesy.of(COURTESY);
+    while let Some(gate) = cuda.machine.contested_gate(now).filter(|_| !cuda.in_callback()) {
+        want(cuda, gate);
+        let in_time = !cuda.sleep(Some(deadline.saturating_duration_since(Instant::now())));
+        cuda.callbacks.courtesy.learn(in_time);
+        if !in_time {
+            return;
+        }
+    }
+}
+
+/// To call before the host learns that `point` is complete.
+#[inline]
+fn prepare(cuda: &mut Session<'_>, point: Point) {
+    if cuda.callbacks.has_worker && !cuda.machine.is_awaited(point) && cuda.machine.obstacle(point).is_none() {
+        give_way(cuda, &[]);
+    }
+    cuda.check_registrations();
+}
+
 /// Blocks until `point` is complete. Other threads may make calls meanwhile.
 #[inline]
 pub(crate) fn wait(cuda: &mut Session<'_>, point: Point) -> Outcome {
     loop {
-        cuda.check_registrations();
+        prepare(cuda, point);
         match cuda.machine.wait(point) {
-            Err(Failure::Blocked(Some(gate))) if cuda.callbacks.running_on != Some(cuda.threads.id()) => {
+            Err(Failure::Blocked(Some(gate))) if !cuda.in_callback() => {
                 want(cuda, gate);
                 cuda.sleep(None);
             }
@@ -68,7 +96,7 @@ pub(crate) fn poll(cuda: &mut Session<'_>, point: Point) -> bool {
     if let Some(gate) = cuda.machine.obstacle(point) {
         want(cuda, gate);
     }
-    cuda.check_registrations();
+    prepare(cuda, point);
     cuda.machine.poll(point)
 }
 
@@ -80,6 +108,7 @@ fn work(simulator: &Simulator) {
             cuda.sleep(Some(left));
             continue;
         };
+        let gate = cuda.machine.contested_gate(&[]).map_or(gate, |contested| contested.0);
         cuda.callbacks.wanted.remove(&gate);
         cuda.callbacks.patience.learn(wanted.is_some());
         let Some(Callback { after, context, run, .. }) = cuda.callbacks.queued.remove(&gate) else { break };

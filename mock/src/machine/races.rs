@@ -7,7 +7,7 @@ use drygpu_spec::FindingKind;
 use super::clock::Clock;
 use super::history::{Conflict, Stamp};
 use super::work::Access;
-use super::{BlockId, Label, Machine, Origin, Point, QueueId, Work};
+use super::{BlockId, Gate, Label, Machine, Origin, Point, QueueId, Region, Work};
 use crate::Finding;
 
 /// A call that touches memory, and the queue through which it does.
@@ -89,6 +89,32 @@ impl Machine {
         let hints: Vec<String> =
             queue.into_iter().chain([conflict.queue]).filter_map(|id| self.queues.take_hint(id)).collect();
         self.journal.report(finding.with_notes(hints));
+    }
+
+    /// A gate that holds back a command which may race once it is let go: with a command that the host
+    /// has not waited for, or with one of `now`, each a region and whether it is written.
+    pub fn contested_gate(&self, now: &[(Region, bool)]) -> Option<Gate> {
+        self.queues.ids().into_iter().find_map(|id| {
+            let queue = &self.queues[id];
+            let mut known = queue.timeline.at(queue.placed);
+            let mut held = (queue.run + 1..).zip(&queue.pending).skip((queue.placed - queue.run) as usize);
+            let (count, _) = held.find(|(_, command)| {
+                if !command.after.is_empty() {
+                    let waits = command.after.iter().filter_map(|after| after.point());
+                    known = Clock::of(waits.chain(known.points().iter().copied()).collect());
+                }
+                let before =
+                    |other| if other == id { u64::MAX } else { known.count(other).max(self.queues.awaited(other)) };
+                let mut clashes = false;
+                command.work.each_access(|Access { region, writes, .. }| {
+                    let history = &self.memory[self.ledger(region.block)].history;
+                    clashes |= history.conflict(region.area, writes, before).is_some()
+                        || now.iter().any(|&(other, written)| (writes || written) && other.overlaps(region));
+                });
+                clashes
+            })?;
+            self.obstacle(Point { queue: id, count })
+        })
     }
 
     /// Whether a command that the host has not waited for uses the block.

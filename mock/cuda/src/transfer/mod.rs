@@ -20,6 +20,7 @@ use drygpu_mock::judge::{Face, Outcome};
 use drygpu_mock::machine::{Area, BlockId, Failure, Kind, Region, Work};
 pub(crate) use staged::Staged;
 
+use crate::callbacks::give_way;
 use crate::memory::SYNC_MEMOPS;
 use crate::polling::reach_in_time;
 use crate::spec::{calls, context_flags};
@@ -123,6 +124,11 @@ fn copy(cuda: &mut Session<'_>, dst: End, src: End, stream: u64, is_async: bool)
     let others = cuda.neighbours(stream, owners)?;
     if blocks && !cuda.machine.is_idle() {
         others.iter().chain([&stream]).try_for_each(|&stream| finish(cuda, stream))?;
+        if cuda.callbacks.has_worker {
+            let known =
+                |(place, writes)| if let Place::Known(region, _) = place { Some((region, writes)) } else { None };
+            give_way(cuda, &[(places.0, true), (places.1, false)].into_iter().filter_map(known).collect::<Vec<_>>());
+        }
         others.iter().chain([&stream]).try_for_each(|&stream| catch_up(cuda, stream))?;
         places = (cuda.place(dst)?, cuda.place(src)?);
     }

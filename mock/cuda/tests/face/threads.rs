@@ -2,6 +2,7 @@
 
 use std::sync::mpsc;
 use std::thread;
+use std::time::Duration;
 
 use drygpu_abi::cuda::*;
 
@@ -161,4 +162,41 @@ fn the_stream_of_a_thread_ends_with_it_and_its_work_goes_on() {
     ok!(copy.cuMemcpyDtoH_v2(seen.as_mut_ptr().cast(), memory, 200));
     assert!((1..50).contains(&kept), "{kept}");
     assert_eq!((findings(&simulator), seen), (String::new(), [7; 200]));
+}
+
+/// Fills `memory` behind whatever holds `held` up, and meanwhile reads it in one of three ways. Gives the findings.
+fn read_beside(way: usize, hold: impl FnOnce(CUstream) -> Option<mpsc::Sender<()>>) -> String {
+    let simulator = simulator();
+    let _binding = enter(&simulator);
+    let [held, other] = [(); 2].map(|()| get!(stream.cuStreamCreate(CU_STREAM_NON_BLOCKING)));
+    let [memory, target]: [u64; 2] = [(); 2].map(|()| get!(memory.cuMemAlloc_v2(8)));
+    ok!(copy.cuMemsetD8_v2(memory, 1, 8));
+    ok!(context.cuCtxSynchronize());
+    let end = hold(held);
+    ok!(copy.cuMemsetD8Async(memory, 2, 8, held));
+    if way == 0 {
+        ok!(copy.cuMemcpyDtoH_v2([0_u8; 8].as_mut_ptr().cast(), memory, 8));
+    } else {
+        ok!(copy.cuMemcpyDtoDAsync_v2(target, memory, 8, other));
+        while way == 1 && status!(stream.cuStreamQuery(other)) != CUDA_SUCCESS {}
+        ok!(stream.cuStreamSynchronize(other));
+    }
+    drop(end);
+    ok!(context.cuCtxSynchronize());
+    findings(&simulator)
+}
+
+#[test]
+fn a_race_is_found_behind_a_slow_host_function() {
+    let slow = |stream| {
+        host_function(stream, || thread::sleep(Duration::from_millis(30)));
+        None
+    };
+    (0..3).for_each(|way| assert!(read_beside(way, slow).starts_with("error[race]"), "{way}"));
+}
+
+#[test]
+fn a_host_function_that_waits_for_the_host_orders_what_follows_it() {
+    let read = |way| assert_eq!(read_beside(way, |stream| Some(hold_up(stream).1)), "");
+    thread::scope(|scope| (0..3).for_each(|way| _ = scope.spawn(move || read(way))));
 }
