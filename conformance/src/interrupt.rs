@@ -1,16 +1,22 @@
-//! Lets SIGINT and SIGTERM stop a run between cases, so that its results can be kept.
+//! Lets SIGHUP, SIGINT and SIGTERM stop a run between cases, so that its results can be kept.
 
 use std::io;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 static RECEIVED: OnceLock<Arc<AtomicUsize>> = OnceLock::new();
 
 /// From now on these signals only make [`signal`] give their number.
 pub(crate) fn catch() -> io::Result<()> {
-    [SIGINT, SIGTERM].into_iter().try_for_each(|signal| {
+    // SAFETY: `action` is plain data, and the call only fills it in.
+    #[allow(unsafe_code)]
+    let under_nohup = unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(SIGHUP, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+    };
+    [SIGINT, SIGTERM].into_iter().chain((!under_nohup).then_some(SIGHUP)).try_for_each(|signal| {
         signal_hook::flag::register_usize(signal, RECEIVED.get_or_init(Arc::default).clone(), signal as usize).map(drop)
     })
 }

@@ -35,15 +35,17 @@ pub(super) fn run(options: &Options, open: Opener, output: &mut Output) -> Resul
             }
         }
     }
+    // Output that cannot be printed must not cost the file.
+    output.patient = options.capture.is_some();
     for (gpu, ran_on) in &mut found {
         output.print(describe(&mut **gpu, *ran_on).map_err(no_device)?)?;
     }
-    let (mut gpu, _) = found.into_iter().next().ok_or_else(|| Exit::NoDevice(missing.join("; ")))?;
+    let (mut gpu, _) = found.into_iter().next().ok_or_else(|| Exit::NoDevice(missing.join("\nerror: ")))?;
     if let Some(path) = &options.capture {
         atomic_file::write(path, &Topology::capture_with_speeds(&mut *gpu).map_err(no_device)?.to_yaml())?;
         output.print(format_args!("wrote {}\n", path.display()))?;
     }
-    Ok(())
+    output.deferred.take().map_or(Ok(()), Err)
 }
 
 fn describe(gpu: &mut dyn Adapter, ran_on: RanOn) -> drygpu_spec::Result<String> {

@@ -1,7 +1,6 @@
 //! Prints what the driver says, writes the trace, and sums the run up.
 
 use std::fmt::Display;
-use std::fs::File;
 use std::io::{self, Write};
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
@@ -12,6 +11,7 @@ use drygpu_spec::Diagnostic;
 
 use super::Setup;
 use super::protocol::{Message, News};
+use crate::atomic_file::Draft;
 
 const TRACE_HEADING: &str = "# drygpu trace, version: 1\n";
 
@@ -37,7 +37,7 @@ struct Process {
 struct Trace {
     path: PathBuf,
     /// The first error ends the trace.
-    file: io::Result<File>,
+    file: io::Result<Draft>,
     /// The number of the process that wrote the last line.
     process: usize,
 }
@@ -54,12 +54,10 @@ fn cannot_write(path: &Path, error: &io::Error) -> Diagnostic {
 impl Reporter {
     pub(super) fn new(setup: &Setup, pending_faults: Vec<String>, trace: Option<&Path>) -> Result<Self, Diagnostic> {
         let open = |path: &Path| {
-            // Appending lets the trace share a file with standard error.
-            let file = File::create(path).and_then(|_emptied| File::options().append(true).open(path));
+            let file = Draft::new(path).and_then(|mut file| file.write(TRACE_HEADING).map(|()| file));
             file.map(|file| Trace { path: path.into(), file: Ok(file), process: 1 }).map_err(|e| cannot_write(path, &e))
         };
-        let (schedule, mut trace) = (setup.schedule, trace.map(open).transpose()?);
-        trace.iter_mut().for_each(|trace| trace.write(1, TRACE_HEADING));
+        let (schedule, trace) = (setup.schedule, trace.map(open).transpose()?);
         setup.rules.iter().filter_map(|rules| rules.note()).for_each(|note| say(format_args!("drygpu: {note}")));
         Ok(Self { schedule, program: 0, processes: Vec::new(), findings: 0, unfired: pending_faults, trace })
     }
@@ -121,12 +119,10 @@ impl Reporter {
             };
             say(format_args!("drygpu: {} finding{plural}; the program {ending}", self.findings));
         }
-        match self.trace {
-            Some(Trace { path, file: Err(error), .. }) if error.kind() != io::ErrorKind::BrokenPipe => {
-                Err(cannot_write(&path, &error))
-            }
-            _ => Ok(self.findings),
+        if let Some(Trace { path, file, .. }) = self.trace {
+            file.and_then(Draft::commit).map_err(|error| cannot_write(&path, &error))?;
         }
+        Ok(self.findings)
     }
 }
 
@@ -134,7 +130,7 @@ impl Trace {
     fn write(&mut self, process: usize, lines: &str) {
         let heading = if process == self.process { String::new() } else { format!("# process {process}\n") };
         self.process = process;
-        if let Ok(Err(error)) = self.file.as_mut().map(|file| file.write_all((heading + lines).as_bytes())) {
+        if let Ok(Err(error)) = self.file.as_mut().map(|file| file.write(&(heading + lines))) {
             self.file = Err(error);
         }
     }

@@ -26,7 +26,9 @@ cases:
 const CHECK: &str = "check --spec spec --machine h100";
 
 fn command() -> Command {
-    Command::new(env!("CARGO_BIN_EXE_drygpu"))
+    let mut command = Command::new(env!("CARGO_BIN_EXE_drygpu"));
+    command.env_remove("CUDA_VISIBLE_DEVICES");
+    command
 }
 
 /// A folder with a spec of [`CASES`], and their report in `all.json`.
