@@ -33,34 +33,19 @@ impl HostMemory {
             }
             "read_only_pages" => {
                 let data: Bytes = args.take()?;
-                self.map(data.len(), page_size, |_| HostPages::read_only(&data))
+                self.map(data.len(), |_| HostPages::read_only_aligned(&data, page_size))
             }
-            "huge_pages" => self.map(args.take()?, page_size, HostPages::huge),
-            _ => self.map(args.take()?, page_size, HostPages::new),
+            "huge_pages" => self.map(args.take()?, HostPages::huge),
+            _ => self.map(args.take()?, |size| HostPages::aligned(size, page_size)),
         }
     }
 
-    fn map(
-        &mut self,
-        size: usize,
-        align: usize,
-        map: impl Fn(usize) -> io::Result<HostPages>,
-    ) -> Result<Value, String> {
+    fn map(&mut self, size: usize, map: impl Fn(usize) -> io::Result<HostPages>) -> Result<Value, String> {
         if size > MAX_BYTES {
             return Err(format!("{size} bytes of pages are more than the limit of {} MiB", MAX_BYTES >> 20));
         }
-        // A simulated machine's pages may be larger than ours. Holding each miss moves the next try along.
-        let mut misses = Vec::new();
-        while misses.len() < 4096 {
-            let pages = map(size).map_err(|error| format!("cannot map {size} bytes: {error}"))?;
-            let ptr = pages.ptr();
-            if ptr.raw().is_multiple_of(align.max(1) as u64) {
-                self.ranges.push(pages);
-                return Ok(ptr.into());
-            }
-            misses.push(pages);
-        }
-        Err(format!("cannot map {size} bytes on a boundary of {align}"))
+        let pages = map(size).map_err(|error| format!("cannot map {size} bytes: {error}"))?;
+        Ok(self.ranges.push_mut(pages).ptr().into())
     }
 
     fn find(&self, ptr: Ptr, size: usize) -> Result<HostPages, String> {

@@ -116,6 +116,28 @@ fn no_gpu_exits_3_and_writes_nothing() {
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 0);
 }
 
+#[test]
+fn a_capability_of_only_some_devices_is_neither_had_nor_lacked() {
+    let folder = TempDir::new().unwrap();
+    let machine = "version: 1\ndevices: [{memory: 1 GiB}, {memory: 1 GiB, shared_memory: false}]";
+    fs::write(folder.path().join("mixed.yaml"), machine).unwrap();
+    let (status, out, _) = drygpu(&folder, "check usm/alloc/ --machine mixed.yaml");
+    assert!(status == 0 && out.contains("want of: devices that are alike in shared_memory"), "{out}");
+}
+
+#[test]
+fn a_vendor_has_its_newest_driver_and_pages_can_be_large() {
+    let folder = folder::with_cases("version: 1\ncases: [{id: usm/t, steps: ['assert pages(60 KiB) % 64 KiB == 0']}]");
+    let machine = "version: 1\nvendor: nvidia\npage_size: 64 KiB\ndevices: [{memory: 1 GiB}]";
+    fs::write(folder.path().join("mine.yaml"), machine).unwrap();
+    std::os::unix::fs::symlink(command().get_program(), folder.path().join("drygpu")).unwrap();
+    let (status, out, err) =
+        drygpu(&folder, "exec --machine mine.yaml -- env -u CUDA_VISIBLE_DEVICES ./drygpu devices");
+    assert!(status == 0 && out.starts_with("cuda driver 13.0"), "{out}{err}");
+    let (status, out, _) = drygpu(&folder, "check --spec spec --machine mine.yaml");
+    assert_eq!(status, 0, "{out}");
+}
+
 const THREE: &str = "version: 1
 cases:
   - {id: context/empty, steps: ['context_create([]) -> invalid_size', 'context_create(devices())']}

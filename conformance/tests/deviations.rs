@@ -22,8 +22,8 @@ const WRONG: &str = "{id: context/wrong/, step: context_create, got: invalid_siz
 fn check(keys: &str, cases: &str) -> (i32, String, Option<Report>) {
     let folder = folder::with_cases(CASES);
     let text = format!("version: 1\ndeviations:\n  - {{{keys}, reason: On purpose., cases: [{cases}]}}\n");
-    fs::create_dir(folder.path().join("known")).unwrap();
-    fs::write(folder.path().join("known/test.yaml"), text).unwrap();
+    fs::create_dir_all(folder.path().join("known/mock")).unwrap();
+    fs::write(folder.path().join("known/mock/test.yaml"), text).unwrap();
     let args = "check --spec spec --machine 2xintel --deviations known --report report.json";
     let (status, out, err) = folder::run(Command::new(env!("CARGO_BIN_EXE_drygpu")), &folder, args);
     (status, out + &err, Report::read(folder.path().join("report.json")).ok())
@@ -52,7 +52,10 @@ fn a_deviation_about_something_else_excuses_nothing() {
 fn another_answer_or_another_step_fails() {
     for other in [WRONG.replace("invalid_size", "invalid_value"), WRONG.replace("context_create", "queue_create")] {
         let (status, out, _) = check("adapter: mock", &other);
-        assert!(status == 1 && out.contains("the deviation on record") && out.contains("known/test.yaml:3"), "{out}");
+        assert!(
+            status == 1 && out.contains("the deviation on record") && out.contains("known/mock/test.yaml:3"),
+            "{out}"
+        );
     }
 }
 
@@ -72,6 +75,7 @@ fn a_wrong_entry_is_bad_input_with_its_place() {
         ("adapter: mock", "{id: context/wrong, got: success}", "a prefix ends in a slash"),
         ("adapter: mock", "{id: context/right, got: ''}", "must give the answer"),
         ("adapter: mock", "", "must name a case"),
+        ("adapter: mock", &format!("{{id: [{}], got: x}}", "context/,".repeat(10_000)), "limit of 10000"),
         ("adapter: mok", WRONG, "unknown adapter"),
         ("adapter: mock, driver: new", WRONG, "not a range of versions"),
         ("adapter: mock, needs: gpus > 1", WRONG, "gpus"),

@@ -14,7 +14,7 @@ use rstest::rstest;
 /// Loads a spec whose only case file, or whose one extra rule file, is `text`.
 fn load(part: &str, text: &str) -> Result<usize, Diagnostic> {
     let folder = tempfile::Builder::new().prefix("mes données ").tempdir().unwrap();
-    ["rules", "cases"].iter().for_each(|part| fs::create_dir_all(folder.path().join(part).join("adapter")).unwrap());
+    fs::create_dir_all(folder.path().join(part).join("adapter")).unwrap();
     fs::write(folder.path().join(part).join("adapter/zz é.yml"), text).unwrap();
     if part == "cases" {
         return cases::load(&SpecFiles::read(folder.path())?, "adapter").map(|cases| cases.len());
@@ -27,6 +27,13 @@ fn load(part: &str, text: &str) -> Result<usize, Diagnostic> {
 
 fn case(rest: &str) -> String {
     format!("version: 1\ncases:\n  - id: usm/t\n    {rest}\n")
+}
+
+/// So many entries of 10,000 combinations.
+fn many_cases(count: usize, key: &str) -> String {
+    let ranges = "{a: &n [0,1,2,3,4,5,6,7,8,9], b: *n, c: *n, d: *n}";
+    let entry = |n| format!("  - {{id: usm/t{n}, for: {ranges}, {key}, steps: [devices()]}}\n");
+    format!("version: 1\ncases:\n{}", (0..count).map(entry).collect::<String>())
 }
 
 fn alias_bomb() -> String {
@@ -59,6 +66,13 @@ fn check_bomb(argument: &str) -> String {
     case("steps: [devices()]\n    for: {a: &n [0,1,2,3,4,5,6,7,8,9], b: *n, c: *n, d: *n, e: *n, f: *n}"),
     "10000"
 )]
+#[case::cases("cases", many_cases(11, "where: a + b + c + d == 0"), "limit of 100000")]
+#[case::long_cases("cases", many_cases(1, &format!("about: {}", "x".repeat(4000))), "limit of 32 MiB")]
+#[case::setups(
+    "cases",
+    case(&format!("with: [{}]\n    steps: [devices()]\nsetups: {{a: [{}]}}", "a,".repeat(2000), "devices(),".repeat(2000))),
+    "limit of 32 MiB"
+)]
 #[case::uses("rules", check_bomb("x"), "at most 1000")]
 #[case::terms("rules", check_bomb("x + x + x + x + x + x + x + x"), "1000 terms")]
 #[case::cycle("rules", "version: 1\nchecks: [{check: a, rules: [use: a]}]".into(), "use itself")]
@@ -70,6 +84,14 @@ fn a_limit_is_named(#[case] part: &str, #[case] text: String, #[case] cause: &st
 #[test]
 fn a_yml_file_with_spaces_and_accents_in_its_path_is_read() {
     assert_eq!(load("cases", &case("steps: [devices()]")), Ok(1));
+}
+
+#[test]
+fn a_file_that_an_editor_has_renamed_is_not_passed_over() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::create_dir(folder.path().join("cases")).unwrap();
+    fs::write(folder.path().join("cases/mine.yaml.txt"), "").unwrap();
+    assert!(SpecFiles::read(folder.path()).unwrap_err().message().contains("mine.yaml.txt would not be read"));
 }
 
 /// Text made of the languages' own pieces, which gets further than random characters do.

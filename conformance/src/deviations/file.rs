@@ -2,11 +2,10 @@
 
 use std::path::Path;
 use std::sync::Arc;
-use std::{fs, io};
 
 use drygpu_spec::Diagnostic;
 use drygpu_spec::cases::{Condition, Language};
-use drygpu_spec::text::{OneOrMany, Scalar, Source, Text, VERSION, suggest};
+use drygpu_spec::text::{OneOrMany, Scalar, Source, Text, VERSION, suggest, yaml_files};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_saphyr::Spanned;
@@ -15,6 +14,8 @@ use super::{Deviation, selects};
 use crate::Suite;
 
 const ADAPTERS: [&str; 4] = ["mock", "cuda", "level-zero", "ur"];
+/// The most ids and patterns, in all files.
+const MAX_IDS: usize = 10_000;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -61,22 +62,16 @@ pub(super) fn language() -> &'static Language {
     Language::of(crate::portable::API).expect("the portable contract has cases")
 }
 
-/// The file at `path`, or the YAML files of that folder in the order of their names.
+/// The file at `path`, or the YAML files under that folder in the order of their names.
 pub(super) fn sources(path: &Path) -> Result<Vec<Source>, Diagnostic> {
     if !path.is_dir() {
         return Ok(vec![Source::read(path)?]);
     }
-    let listing = fs::read_dir(path).and_then(|all| all.map(|it| Ok(it?.path())).collect::<io::Result<Vec<_>>>());
-    let mut files = listing.map_err(|error| Diagnostic::new(format!("cannot read {}: {error}", path.display())))?;
-    files.retain(|file| {
-        let name = file.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-        !name.starts_with('.') && (name.ends_with(".yaml") || name.ends_with(".yml"))
-    });
-    files.sort();
+    let files = yaml_files(path)?;
     if files.is_empty() {
         return Err(Diagnostic::new(format!("{} has no YAML file of deviations", path.display())));
     }
-    files.iter().map(|file| Source::read(file)).collect()
+    Ok(files.into_iter().map(|(_, source)| source).collect())
 }
 
 /// Adds the deviations of `source` to `all`. Given a suite, each must name one of its cases.
@@ -98,10 +93,15 @@ pub(super) fn read(source: &Source, suite: Option<&Suite>, all: &mut Vec<Deviati
         if cases.value.is_empty() || cases.value.iter().any(|symptom| symptom.id.value.0.is_empty()) {
             return Err(source.error(&cases, "a deviation must name a case"));
         }
+        let reason: Arc<str> = reason.value.trim().into();
         for Symptom { id, step, got } in cases.value {
             if got.value.0.is_empty() || got.value.0.iter().any(|answer| answer.trim().is_empty()) {
                 return Err(source.error(&got, "a deviation must give the answer that it is about"));
             }
+            if all.len() + id.value.0.len() > MAX_IDS {
+                return Err(source.error(&id, format!("the deviations have more ids than the limit of {MAX_IDS}")));
+            }
+            let (step, got): (Arc<str>, Arc<[String]>) = (step.into(), got.value.0.into());
             for pattern in &id.value.0 {
                 if let Some(suite) = suite.filter(|suite| !suite.ids().any(|id| selects(pattern, id))) {
                     let folder = format!("{pattern}/");
@@ -117,10 +117,10 @@ pub(super) fn read(source: &Source, suite: Option<&Suite>, all: &mut Vec<Deviati
                     adapter: adapter.value.clone(),
                     driver: driver.clone(),
                     needs: needs.clone(),
-                    reason: reason.value.trim().into(),
+                    reason: reason.clone(),
                     cases: pattern.clone(),
                     step: step.clone(),
-                    got: got.value.0.clone(),
+                    got: got.clone(),
                     position: source.position(&id),
                 });
             }

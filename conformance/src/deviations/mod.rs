@@ -28,13 +28,13 @@ struct Deviation {
     adapter: String,
     driver: Range,
     needs: Option<Arc<Condition>>,
-    reason: String,
+    reason: Arc<str>,
     /// An id, a prefix that ends in `/`, or a pattern with `*`.
     cases: String,
     /// Part of the step that fails.
-    step: String,
+    step: Arc<str>,
     /// How the answer may start.
-    got: Vec<String>,
+    got: Arc<[String]>,
     position: Position,
 }
 
@@ -76,7 +76,7 @@ impl Deviations {
         match &mut result.failure {
             Some(failure) => match listed.iter().find(|deviation| deviation.explains(failure)) {
                 Some(known) => {
-                    (result.status, result.deviation) = (Status::ExpectedFailure, Some(known.reason.clone()))
+                    (result.status, result.deviation) = (Status::ExpectedFailure, Some(known.reason.to_string()))
                 }
                 None => failure.expected += &format!("\nor {}", first.describe()),
             },
@@ -96,7 +96,7 @@ impl Deviation {
     fn explains(&self, failure: &Failure) -> bool {
         // The place that follows a step is no part of it.
         let step = failure.step.rsplit_once(" (").map_or(&*failure.step, |(step, _)| step);
-        step.contains(&self.step) && self.got.iter().any(|answer| starts_with_words(&failure.got, answer))
+        step.contains(&*self.step) && self.got.iter().any(|answer| starts_with_words(&failure.got, answer))
     }
 
     fn describe(&self) -> String {

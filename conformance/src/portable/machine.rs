@@ -1,6 +1,6 @@
 //! What an adapter says of its machine, and whether that meets a case's needs.
 
-use drygpu_spec::cases::{Arguments, Case, Evaluator, Value, World};
+use drygpu_spec::cases::{Arguments, Case, Evaluator, Untrue, Value, World};
 use drygpu_spec::{Adapter, Connection, ContextFlags, DeviceInfo, PeerInfo, Platform, Result};
 
 use crate::failure::{Failure, Phase};
@@ -51,9 +51,17 @@ impl Machine {
     pub(crate) fn missing(&self, case: &Case) -> Result<Option<Missing>, Box<Failure>> {
         if let Some(needs) = &case.needs {
             let untrue = Evaluator::new(&case.language.needs, &case.parameters, self).test(&needs.expr);
-            let undecided = |cause| Failure::new(case, Phase::Start, "needs that can be decided", cause);
-            if let Some(untrue) = untrue.map_err(undecided)? {
-                return Ok(Some(Missing { offset: untrue.span.start, text: needs.text[untrue.span].to_owned() }));
+            match untrue {
+                Ok(None) => {}
+                Ok(Some(Untrue { span, .. })) => {
+                    return Ok(Some(Missing { offset: span.start, text: needs.text[span].into() }));
+                }
+                Err(Undecided::Unlike(name)) => {
+                    return Ok(Some(Missing { offset: 0, text: format!("devices that are alike in {name}") }));
+                }
+                Err(Undecided::Mistake(cause)) => {
+                    return Err(Failure::new(case, Phase::Start, "needs that can be decided", cause).into());
+                }
             }
         }
         // A driver's own case can still show the driver's answer. Its vetting decides.
@@ -63,27 +71,43 @@ impl Machine {
     }
 }
 
-impl World for &Machine {
-    type Stop = String;
+/// Why needs are neither true nor false.
+pub(crate) enum Undecided {
+    /// Only some devices have this capability, and a case may use any of them.
+    Unlike(String),
+    Mistake(String),
+}
 
-    fn fact(&mut self, name: &str) -> Result<Value, String> {
-        let all = |has: fn(&DeviceInfo) -> bool| self.devices.iter().all(has).into();
+impl From<String> for Undecided {
+    fn from(cause: String) -> Self {
+        Self::Mistake(cause)
+    }
+}
+
+impl World for &Machine {
+    type Stop = Undecided;
+
+    fn fact(&mut self, name: &str) -> Result<Value, Undecided> {
+        let all = |has: fn(&DeviceInfo) -> bool| match self.devices.iter().filter(|device| has(device)).count() {
+            some if some > 0 && some < self.devices.len() => Err(Undecided::Unlike(name.into())),
+            count => Ok(Value::from(count > 0)),
+        };
         Ok(match name {
             "devices" => self.devices.len().into(),
             "default_context" => self.platform.default_context.into(),
             "host_events" => self.platform.host_events.into(),
             "peer_limit" => self.platform.peer_limit.unwrap_or(0).into(),
             "page_size" => self.platform.page_size.into(),
-            "shared_memory" => all(|device| device.shared_memory),
-            "images" => all(|device| device.images),
-            "host_registration" => all(|device| device.host_registration),
-            "read_only_registration" => all(|device| device.read_only_registration),
+            "shared_memory" => all(|device| device.shared_memory)?,
+            "images" => all(|device| device.images)?,
+            "host_registration" => all(|device| device.host_registration)?,
+            "read_only_registration" => all(|device| device.read_only_registration)?,
             "findings" => self.findings.into(),
-            _ => return Err(format!("unknown name `{name}`")),
+            _ => return Err(format!("unknown name `{name}`").into()),
         })
     }
 
-    fn call(&mut self, mut args: Arguments) -> Result<Value, String> {
+    fn call(&mut self, mut args: Arguments) -> Result<Value, Undecided> {
         let name = args.name();
         let mut index = || args.take::<i128>().map(|index| usize::try_from(index).unwrap_or(usize::MAX));
         let device = index()?;
@@ -97,7 +121,7 @@ impl World for &Machine {
             "access" => pair(index()?).0.access.into(),
             "atomics" => pair(index()?).0.atomics.into(),
             "link" => pair(index()?).1.into(),
-            _ => return Err(format!("unknown call `{name}`")),
+            _ => return Err(format!("unknown call `{name}`").into()),
         })
     }
 }

@@ -10,6 +10,8 @@ use super::{Layout, Topology, Vendor};
 pub(super) const MAX_DEVICES: usize = 256;
 const MAX_SUB_DEVICES: usize = 64;
 const MAX_MEMORY: u64 = 4 << 40;
+/// With its terminator, the room that Level Zero has for a name.
+const MAX_NAME: usize = 255;
 
 /// One root device of a [`Topology`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,6 +53,9 @@ impl Gpu {
     pub(super) fn check(&self) -> Result<(), String> {
         if !(1..=MAX_MEMORY).contains(&self.memory) {
             return Err(format!("a device has from 1 byte to {} TiB of memory", MAX_MEMORY >> 40));
+        }
+        if self.name.len() > MAX_NAME || self.name.contains('\0') {
+            return Err(format!("a device's name has at most {MAX_NAME} bytes, and no NUL"));
         }
         if self.sub_devices > MAX_SUB_DEVICES {
             return Err(format!("a device has at most {MAX_SUB_DEVICES} sub-devices"));
@@ -185,7 +190,8 @@ pub(super) fn check_device_count(count: usize) -> Result<(), String> {
 }
 
 pub(super) fn check_page_size(bytes: u64) -> Result<(), String> {
-    if bytes.is_power_of_two() { Ok(()) } else { Err("the page size must be a power of two".into()) }
+    let usable = bytes.is_power_of_two() && (4 << 10..=64 << 10).contains(&bytes);
+    if usable { Ok(()) } else { Err("the page size must be a power of two from 4 KiB to 64 KiB".into()) }
 }
 
 fn add_link(layout: &mut Layout, device: usize, peer: usize, link: Link) -> Result<(), String> {

@@ -18,6 +18,7 @@ impl Topology {
     }
 
     /// The machine that `adapter` presents. A real adapter times each link, which takes a moment.
+    #[doc(hidden)]
     pub fn capture_with_speeds(adapter: &mut dyn Adapter) -> Result<Self> {
         capture(adapter, true)
     }

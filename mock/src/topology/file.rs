@@ -109,9 +109,12 @@ pub(super) fn parse(name: &str, source: &Source) -> Result<Topology, Diagnostic>
         check_page_size(size.value.0).map_err(|message| source.error(size, message))?;
         layout.page_size = size.value.0;
     }
-    if let Some(version) = &file.driver.version {
-        layout.driver_version = driver_version(&version.value).map_err(|message| source.error(version, message))?;
-    }
+    layout.driver_version = match (&file.driver.version, file.vendor) {
+        (Some(version), _) => driver_version(&version.value).map_err(|message| source.error(version, message))?,
+        (None, Vendor::Nvidia) => (13, 0),
+        (None, Vendor::Intel) => (1, 17),
+        (None, Vendor::Any) => layout.driver_version,
+    };
     for device in &file.devices.value {
         let (gpu, count) = (device.value.gpu(), device.value.count.unwrap_or(1));
         let total = check_device_count(count).and(check_device_count(layout.devices.len().saturating_add(count)));

@@ -47,6 +47,14 @@ fn the_version_comes_first(#[case] text: &'static str, #[case] cause: &str) {
 }
 
 #[test]
+fn the_largest_machine_reads_back() {
+    let links = format!("{{among: {:?}, speed: 2}}, {{device: 0, peer: 255, speed: 2}}", Vec::from_iter(0..255));
+    let text = format!("version: 1\ndevices: [{{memory: 1, count: 256}}]\nlinks: [{links}]");
+    let machine = file::parse("m", &Source::new("m", text)).unwrap();
+    assert!(file::parse("m", &Source::new("m", machine.to_yaml())).unwrap() == machine);
+}
+
+#[test]
 fn a_name_stays_text() {
     let mut gpu = super::Gpu::new(1);
     gpu.name = "a \"b\": #c\n\\ é".into();
@@ -64,7 +72,14 @@ fn a_name_stays_text() {
 #[case("  - {memory: 8G}", 4, "is not a size")]
 #[case("  - {memory: 1, count: 99999999999}", 4, "1 to 256 devices")]
 #[case("  - {memory: 1, images: yes}", 4, "bool")]
-#[case("page_size: 3000", 4, "power of two")]
+#[case("page_size: 6000", 4, "power of two")]
+#[case("page_size: 4", 4, "from 4 KiB")]
+#[case(&format!("  - {{memory: 1, name: {}}}", "x".repeat(256)), 4, "at most 255 bytes")]
+#[case("links: [{among: [0, 1], speed: fast}]", 4, "as in 1.5")]
+#[case("about:\n  GPUs: two", 5, "quote it")]
+#[case("about:\u{a0}x\nvendor: any", 4, "no-break space")]
+#[case("\u{a0}\u{a0}- {memory: 1}", 4, "no-break space")]
+#[case("about: 1\u{a0}GPU\nvendr: any", 5, "did you mean `vendor`")]
 #[case("peer_limt: 3", 4, "did you mean `peer_limit`")]
 #[case("version: 1", 4, "duplicate")]
 #[case("  - memory: 1\n    images:", 5, "`images` has no value")]

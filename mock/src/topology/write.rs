@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 
 use drygpu_spec::text::{Size, VERSION};
 
-use super::{Layout, Topology};
+use super::{Layout, Link, Topology};
 
 impl Topology {
     /// The text of a machine file that describes this machine.
@@ -43,10 +43,27 @@ fn write(out: &mut impl Write, layout: &Layout) -> fmt::Result {
         }
     }
     writeln!(out, "links:{}", if layout.links.iter().any(Option::is_some) { "" } else { " []" })?;
-    let count = layout.devices.len();
-    for (at, link) in layout.links.iter().enumerate().filter_map(|(at, link)| Some((at, (*link)?))) {
-        write!(out, "  - {{device: {}, peer: {}, access: {}, ", at / count, at % count, link.access)?;
-        writeln!(out, "atomics: {}, unified: {}, speed: {}}}", link.atomics, link.unified, link.speed)?;
+    let (count, mut left) = (layout.devices.len(), layout.links.clone());
+    for at in 0..left.len() {
+        let (device, peer, Some(link)) = (at / count, at % count, left[at]) else { continue };
+        // Pair by pair, the links of a large machine would pass the limits of a file.
+        let mut among = vec![device];
+        for other in peer..count {
+            if among
+                .iter()
+                .all(|member| [left[member * count + other], left[other * count + member]] == [Some(link); 2])
+            {
+                among.push(other);
+            }
+        }
+        if among.contains(&peer) {
+            among.iter().for_each(|a| among.iter().for_each(|b| left[a * count + b] = None));
+            write!(out, "  - {{among: {among:?}, ")?;
+        } else {
+            write!(out, "  - {{device: {device}, peer: {peer}, ")?;
+        }
+        let Link { access, atomics, unified, speed } = link;
+        writeln!(out, "access: {access}, atomics: {atomics}, unified: {unified}, speed: {speed}}}")?;
     }
     Ok(())
 }

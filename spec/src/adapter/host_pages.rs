@@ -12,7 +12,8 @@ const HUGE_PAGE: usize = 2 << 20;
 /// The operating system's page size, read once per process.
 ///
 /// ```
-/// assert!(drygpu_spec::page_size().is_power_of_two());
+/// # use drygpu_spec as drygpu;
+/// assert!(drygpu::page_size().is_power_of_two());
 /// ```
 pub fn page_size() -> usize {
     static SIZE: OnceLock<usize> = OnceLock::new();
@@ -58,13 +59,13 @@ pub struct HostPages {
 impl HostPages {
     /// Maps `size` zeroed bytes, starting on a page boundary.
     pub fn new(size: usize) -> io::Result<Self> {
-        Self::map(size, page_size())
+        Self::aligned(size, page_size())
     }
 
     /// Maps `size` zeroed bytes on a 2 MiB boundary, and asks for transparent huge pages. A
     /// kernel that has none gives ordinary pages.
     pub fn huge(size: usize) -> io::Result<Self> {
-        let pages = Self::map(size, HUGE_PAGE)?;
+        let pages = Self::aligned(size, HUGE_PAGE)?;
         // SAFETY: the range is mapped, and this advice does not change its contents.
         unsafe { libc::madvise(pages.address as *mut _, size, libc::MADV_HUGEPAGE) };
         Ok(pages)
@@ -72,7 +73,13 @@ impl HostPages {
 
     /// Maps a copy of `bytes` that nothing can write.
     pub fn read_only(bytes: &[u8]) -> io::Result<Self> {
-        let mut pages = Self::new(bytes.len())?;
+        Self::read_only_aligned(bytes, page_size())
+    }
+
+    /// As [`read_only`](Self::read_only), for a simulated machine whose pages may be larger.
+    #[doc(hidden)]
+    pub fn read_only_aligned(bytes: &[u8], align: usize) -> io::Result<Self> {
+        let mut pages = Self::aligned(bytes.len(), align)?;
         pages.write(0, bytes);
         // SAFETY: the range is mapped, and no other value refers to it yet.
         if unsafe { libc::mprotect(pages.address as *mut _, pages.size, libc::PROT_READ) } != 0 {
@@ -82,7 +89,10 @@ impl HostPages {
         Ok(pages)
     }
 
-    fn map(size: usize, align: usize) -> io::Result<Self> {
+    /// As [`new`](Self::new), for a simulated machine whose pages may be larger.
+    #[doc(hidden)]
+    pub fn aligned(size: usize, align: usize) -> io::Result<Self> {
+        let align = align.max(page_size()).next_power_of_two();
         let padded = size.checked_add(align).ok_or(io::ErrorKind::OutOfMemory)?;
         let access = libc::PROT_READ | libc::PROT_WRITE;
         let kind = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;

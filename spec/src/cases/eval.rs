@@ -7,8 +7,9 @@ use super::{Arguments, FromValue, Parameter, Signature, Value, Words};
 use crate::Ptr;
 use crate::expr::{Binary, Expr, Form, Unary};
 
-/// Bounds a list that grows by joining.
+/// Bound a list that grows from step to step. The items of inner lists count.
 const MAX_ITEMS: usize = 1 << 16;
+const MAX_NESTING: usize = 8;
 
 /// What an expression asks about: an adapter, a driver or a machine.
 pub trait World {
@@ -84,7 +85,7 @@ impl<'a, W: World> Evaluator<'a, W> {
             Form::Null => Value::Null,
             Form::Str(text) => Value::Str(text.clone()),
             Form::Name(name) => self.name(name)?,
-            Form::List(items) => self.list(items)?,
+            Form::List(items) => bounded(self.list(items)?)?,
             Form::Field(record, field) => self.value(record)?.field(field)?,
             Form::Index(list, index) => item(&self.value(list)?, self.get(index)?)?,
             Form::Call(name, positional, named) => self.call(name, positional, named)?,
@@ -171,6 +172,18 @@ impl<'a, W: World> Evaluator<'a, W> {
     }
 }
 
+fn bounded(list: Value) -> Result<Value, String> {
+    fn count(value: &Value, room: usize) -> Option<usize> {
+        let Value::List(items) = value else { return Some(0) };
+        let room = room.checked_sub(1)?;
+        items.iter().map(|item| Some(1 + count(item, room)?)).sum()
+    }
+    match count(&list, MAX_NESTING) {
+        Some(..=MAX_ITEMS) => Ok(list),
+        _ => Err(format!("the list is past the limits of {MAX_ITEMS} items and {MAX_NESTING} levels")),
+    }
+}
+
 fn item(list: &Value, index: usize) -> Result<Value, String> {
     let found = match list {
         Value::List(items) => items.get(index).cloned(),
@@ -198,10 +211,7 @@ fn operate(op: Binary, left: &Value, right: &Value) -> Result<Value, String> {
             functions::within_limit(a.len() + b.len())?;
             [&a[..], &b[..]].concat().into()
         }
-        (Add, List(a), List(b)) if a.len() + b.len() > MAX_ITEMS => {
-            return Err(format!("the list is longer than the limit of {MAX_ITEMS} items"));
-        }
-        (Add, List(a), List(b)) => List([&a[..], &b[..]].concat()),
+        (Add, List(a), List(b)) => bounded(List([&a[..], &b[..]].concat()))?,
         (_, Int(a), Int(b)) if op != In => Int(op.apply(*a, *b)),
         _ => return Err(format!("this operator does not take {} and {}", left.ty(), right.ty())),
     })

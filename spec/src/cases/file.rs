@@ -16,8 +16,10 @@ use crate::text::{Diagnostic, Entries, OneOrMany, Position, Scalar, Source, Spec
 
 /// The most combinations of one `for`, before `where` selects among them.
 const MAX_COMBINATIONS: usize = 10_000;
-/// The most cases of one API.
+/// The most cases of one API, before `where` selects among them.
 const MAX_CASES: usize = 100_000;
+/// The most bytes in those cases, with each `for` and `with` written out.
+const MAX_TEXT: usize = 32 << 20;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -64,6 +66,23 @@ struct Entry {
     steps: Vec<Text>,
 }
 
+impl Entry {
+    fn combinations(&self) -> usize {
+        self.ranges.0.iter().fold(1, |count: usize, (_, values)| count.saturating_mul(values.len()))
+    }
+
+    /// The bytes of text in one of its cases, at most, given those of each setup.
+    fn size(&self, setups: &HashMap<&str, usize>) -> usize {
+        let with = self.with.iter().flat_map(|with| &with.value.0).filter_map(|name| setups.get(name.as_str()));
+        let longest = |values: &[Spanned<Choice>]| values.iter().map(|it| it.value.0.len()).max().unwrap_or(0);
+        let labels = self.ranges.0.iter().map(|(name, values)| name.value.len() + longest(values));
+        let Simulate { faults, visible_devices, cuda_attributes, .. } = &self.simulate;
+        let texts = self.steps.iter().chain([&self.id]).chain(&self.needs).chain(&self.filter).map(|text| &text.value);
+        let texts = texts.chain(&self.about).chain(faults).chain(visible_devices).map(|text| text.len() + 1);
+        texts.chain(labels).chain(with.copied()).sum::<usize>() + size_of::<(u32, i32)>() * cuda_attributes.len()
+    }
+}
+
 /// One value of a `for`, as the text of an expression. YAML may have read it as a number or a list.
 #[derive(JsonSchema)]
 #[schemars(inline, extend("type" = ["string", "integer", "boolean", "null", "array"]))]
@@ -85,6 +104,9 @@ impl<'de> Deserialize<'de> for Choice {
                 f.write_str("an expression")
             }
             scalars!(visit_str: &str, visit_bool: bool, visit_i64: i64, visit_u64: u64);
+            fn visit_f64<E: de::Error>(self, _: f64) -> Result<Choice, E> {
+                Err(E::custom("a number is whole, and has no leading zero"))
+            }
             fn visit_unit<E: de::Error>(self) -> Result<Choice, E> {
                 Ok(Choice("null".into()))
             }
@@ -111,9 +133,10 @@ pub fn load(files: &SpecFiles, api: &str) -> Result<Vec<Case>, Diagnostic> {
 pub fn load_sources<'a>(sources: impl Iterator<Item = &'a Source>, api: &str) -> Result<Vec<Case>, Diagnostic> {
     let mut cases = Vec::new();
     let mut ids = HashMap::<String, Position>::new();
-    for source in sources {
+    let files = sources.map(|source| Ok((source, source.parse()?))).collect::<Result<Vec<_>, Diagnostic>>()?;
+    check_limits(&files)?;
+    for (source, file) in &files {
         let language = Language::of(api).ok_or_else(|| source.error_at(1, 1, format!("`{api}` has no cases")))?;
-        let file: File = source.parse()?;
         let reader = Reader { source, language, setups: &file.setups };
         // A setup's names may come from a case, so one that no case uses gets no further check.
         for text in file.setups.0.iter().flat_map(|(_, steps)| steps) {
@@ -128,12 +151,34 @@ pub fn load_sources<'a>(sources: impl Iterator<Item = &'a Source>, api: &str) ->
                 }
             }
             cases.extend(expanded);
-            if cases.len() > MAX_CASES {
-                return Err(source.error(&entry.id, format!("there are more cases than the limit of {MAX_CASES}")));
-            }
         }
     }
     Ok(cases)
+}
+
+/// Counts before anything is expanded, so that a refusal takes little time and memory.
+fn check_limits(files: &[(&Source, File)]) -> Result<(), Diagnostic> {
+    let (mut cases, mut text) = (0, 0);
+    for (source, file) in files {
+        let size = |steps: &[Text]| steps.iter().map(|step| step.value.len() + 1).sum();
+        let setups = file.setups.0.iter().map(|(name, steps)| (name.value.as_str(), size(steps))).collect();
+        for entry in &file.cases {
+            let (count, refuse) = (entry.combinations(), |message| Err(source.error(&entry.id, message)));
+            if count > MAX_COMBINATIONS {
+                return refuse(format!("`for` has more combinations than the limit of {MAX_COMBINATIONS}"));
+            }
+            (cases, text) = (cases + count, text + count.max(1) * entry.size(&setups));
+            if cases > MAX_CASES {
+                return refuse(format!("there are more cases than the limit of {MAX_CASES}"));
+            } else if text > MAX_TEXT {
+                let limit = MAX_TEXT >> 20;
+                return refuse(format!(
+                    "with each `for` and `with` written out, the cases pass the limit of {limit} MiB"
+                ));
+            }
+        }
+    }
+    Ok(())
 }
 
 struct Reader<'a> {
@@ -249,11 +294,6 @@ impl Reader<'_> {
 
     /// The last name varies fastest. With no `for` there is one combination, which is empty.
     fn combinations(&self, entry: &Entry) -> Result<Vec<Vec<Labelled>>, Diagnostic> {
-        let count = entry.ranges.0.iter().fold(1, |count: usize, (_, values)| count.saturating_mul(values.len()));
-        if count > MAX_COMBINATIONS {
-            let message = format!("`for` has more combinations than the limit of {MAX_COMBINATIONS}");
-            return Err(self.source.error(&entry.id, message));
-        }
         let ranges = entry.ranges.0.iter().map(|(name, values)| self.range(name, values));
         let extend = |combinations: Vec<Vec<Labelled>>, range: &Vec<Labelled>| {
             let longer = |start: &Vec<Labelled>, last: &Labelled| start.iter().chain([last]).cloned().collect();

@@ -79,6 +79,7 @@ fn a_bad_step_is_refused_at_its_place(#[case] step: &str, #[case] column: usize,
 #[case("id: usm/t, needs: devices", "expected truth value")]
 #[case("id: usm/t, for: {a: []}", "has no values")]
 #[case("id: usm/t, for: {a: [1, 1]}", "listed twice")]
+#[case("id: usm/t, for: {a: [010]}", "leading zero")]
 #[case("id: usm/t, for: {a: [hots]}", "did you mean `host`")]
 #[case("id: usm/t, for: {a: [1]}, where: a > 1", "selects no combination")]
 #[case("id: usm/t, for: {a: [page_size]}, where: a > 1", "cannot be used here")]
@@ -134,6 +135,8 @@ fn expressions_have_their_values(#[case] left: &str, #[case] right: &str) {
 #[case("[1, true][0]", "expected a truth value")]
 #[case("bytes(256) == bytes(0)", "from 0 to 255")]
 #[case("slice(bytes(1), 1, 1) == bytes()", "do not lie inside")]
+#[case("len([[[[[[[[[1]]]]]]]]]) == 1", "8 levels")]
+#[case(&format!("{}true{} for x in [1])", "all(".repeat(7), " for x in [[x, x, x, x, x, x, x, x]])".repeat(6)), "65536 items")]
 #[case("noise(1, 1 TiB) == bytes()", "limit of 256 MiB")]
 #[case("cut(bytes(1), rect(0, 0, 0, 0, 0), [1, 2, 1]) == bytes()", "do not lie inside")]
 fn what_cannot_be_computed_is_an_error(#[case] condition: &str, #[case] cause: &str) {

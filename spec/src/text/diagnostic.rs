@@ -31,6 +31,7 @@ pub struct Diagnostic {
 
 impl Diagnostic {
     /// An error that has no line to point at. The message names the file, if there is one.
+    #[doc(hidden)]
     pub fn new(message: impl Into<String>) -> Self {
         Self { message: message.into(), place: None }
     }

@@ -12,5 +12,5 @@ pub use diagnostic::{Diagnostic, Position, suggest};
 pub use schema::{Scalar, schema};
 pub use size::{Size, parse_size, unit};
 pub use source::Source;
-pub use tree::{SpecFiles, builtin_vocabulary};
+pub use tree::{SpecFiles, builtin_vocabulary, yaml_files};
 pub use yaml::{Entries, OneOrMany, Text, VERSION};

@@ -40,6 +40,9 @@ pub fn parse_size(text: &str) -> Result<u64, String> {
     if whole.len() > 1 && whole.starts_with('0') {
         return Err(format!("`{text}` could be octal or decimal; drop the leading zero"));
     }
+    if scale == 1 && number.contains('.') {
+        return Err(format!("`{text}` has a point and no unit above bytes; write it as in 1000 or 1.5 KiB"));
+    }
     let digits: u128 = format!("{whole}{fraction}").parse().map_err(|_| too_large())?;
     let scaled = digits.checked_mul(scale.into()).ok_or_else(too_large)?;
     let divisor = 10u128.checked_pow(fraction.len() as u32).ok_or_else(too_large)?;

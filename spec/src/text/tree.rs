@@ -35,16 +35,20 @@ impl SpecFiles {
         Self { files: files.collect() }
     }
 
-    /// Reads `folder`. Hidden files, and files that are not `.yaml` or `.yml`, are not part of it.
+    /// Reads the [`yaml_files`] of `folder`, which has `rules/`, `cases/` or both.
     pub fn read(folder: &Path) -> Result<Self, Diagnostic> {
-        let mut files = Vec::new();
-        for part in ["rules", "cases"] {
-            if !folder.join(part).is_dir() {
-                return Err(Diagnostic::new(format!("{} is not a spec: it has no `{part}` folder", folder.display())));
-            }
-            collect(folder, part, &mut files)?;
+        let parts: Vec<_> = ["cases", "rules"].into_iter().filter(|part| folder.join(part).exists()).collect();
+        if parts.is_empty() {
+            let cause = fs::read_dir(folder)
+                .map_or_else(|error| error.to_string(), |_| "it has no `rules` or `cases` folder".into());
+            return Err(Diagnostic::new(format!("{} is not a spec: {cause}", folder.display())));
         }
-        files.sort_by(|a, b| a.0.cmp(&b.0));
+        let mut files = Vec::new();
+        for part in parts {
+            files.extend(
+                yaml_files(&folder.join(part))?.into_iter().map(|(path, source)| (format!("{part}/{path}"), source)),
+            );
+        }
         for (path, source) in &files {
             let api = path.split('/').nth(1).unwrap_or_default();
             if !Self::apis().any(|known| known == api) {
@@ -75,22 +79,32 @@ impl SpecFiles {
     }
 }
 
-fn collect(root: &Path, relative: &str, files: &mut Vec<(String, Source)>) -> Result<(), Diagnostic> {
-    let folder = root.join(relative);
+/// The YAML files in `folder` and the folders under it, each with its path from there. Hidden ones are left out.
+pub fn yaml_files(folder: &Path) -> Result<Vec<(String, Source)>, Diagnostic> {
+    let mut files = Vec::new();
+    collect(folder, "", &mut files)?;
+    files.sort_by(|a, b| a.0.cmp(&b.0));
+    Ok(files)
+}
+
+fn collect(folder: &Path, prefix: &str, files: &mut Vec<(String, Source)>) -> Result<(), Diagnostic> {
     let failed = |cause: String| Diagnostic::new(format!("cannot read {}: {cause}", folder.display()));
-    if relative.matches('/').count() > MAX_DEPTH {
+    if prefix.matches('/').count() > MAX_DEPTH {
         return Err(failed(format!("folders nest deeper than the limit of {MAX_DEPTH}")));
     }
-    for entry in fs::read_dir(&folder).map_err(|error| failed(error.to_string()))? {
+    let is_yaml = |name: &str| name.ends_with(".yaml") || name.ends_with(".yml");
+    for entry in fs::read_dir(folder).map_err(|error| failed(error.to_string()))? {
         let entry = entry.map_err(|error| failed(error.to_string()))?;
         let (path, name) = (entry.path(), entry.file_name().to_string_lossy().into_owned());
-        let is_yaml = path.extension().is_some_and(|e| e.eq_ignore_ascii_case("yaml") || e.eq_ignore_ascii_case("yml"));
         if name.starts_with('.') {
             continue;
         } else if path.is_dir() {
-            collect(root, &format!("{relative}/{name}"), files)?;
-        } else if is_yaml {
-            files.push((format!("{relative}/{name}"), Source::read(&path)?));
+            collect(&path, &format!("{prefix}{name}/"), files)?;
+        } else if is_yaml(&name.to_lowercase()) {
+            files.push((format!("{prefix}{name}"), Source::read(&path)?));
+        } else if name.to_lowercase().strip_suffix(".txt").is_some_and(is_yaml) {
+            // Editors add it, and file managers hide it.
+            return Err(Diagnostic::new(format!("{} would not be read; drop the `.txt`", path.display())));
         }
     }
     Ok(())

@@ -84,7 +84,10 @@ impl Source {
             Error::InvalidScalar { ty: "i32" | "i64", .. } => {
                 "expected a whole number, with no quotes or leading zero".into()
             }
-            Error::InvalidScalar { ty: "f64", .. } => "expected a number, with no quotes".into(),
+            Error::InvalidScalar { ty: "floating point", .. } => "expected a number, as in 1.5".into(),
+            Error::Unexpected { expected: "string scalar", .. } => {
+                "expected text; quote it if it has `: `, or starts with `[` or `{`".into()
+            }
             Error::Unexpected { expected: "sequence start", .. } => "expected a list".into(),
             Error::Unexpected { expected: "mapping start", .. } => "expected keys and values".into(),
             Error::Budget { .. } => {
@@ -95,7 +98,18 @@ impl Source {
             cause => UserMessageFormatter.format_message(cause).into_owned(),
         };
         let (line, column) = error.location().map_or((1, 1), |at| (at.line() as usize, at.column() as usize));
-        self.error_at(line, column, message)
+        // Text from a web page has these. YAML takes one for a letter, and complains nearby of something else.
+        let is_structure = |before: &str| before.ends_with(':') || before.chars().all(|c| " -".contains(c));
+        let nearby = self.text().lines().zip(1..).skip(line.saturating_sub(2)).take(3);
+        let mut spaces = nearby.filter_map(|(text, line)| Some((text.split_once('\u{a0}')?.0, line)));
+        match spaces.find(|(before, _)| is_structure(before) && !before.contains('#')) {
+            Some((before, line)) => self.error_at(
+                line,
+                before.chars().count() + 1,
+                "this is a no-break space; replace it with an ordinary one",
+            ),
+            None => self.error_at(line, column, message),
+        }
     }
 
     /// Where `value` was written.
