@@ -53,5 +53,5 @@ pub use drygpu_spec::{
 };
 pub use failure::Failure;
 pub use fuzz::{Difference, Fuzz, FuzzReport};
-pub use report::{Answerer, CaseReport, DeviceReport, RanOn, Refusal, Report, Shard, Status, Summary};
+pub use report::{Answerer, CaseReport, DeviceReport, RanOn, Refusal, Report, Status, Summary};
 pub use suite::Suite;

@@ -14,13 +14,15 @@ static BAR: OnceLock<ProgressBar> = OnceLock::new();
 pub(crate) struct Shown(&'static ProgressBar);
 
 /// Starts this process's one bar.
-pub(crate) fn show(cases: usize) -> Shown {
-    let style = ProgressStyle::with_template("{pos}/{len} cases {wide_bar} {elapsed}").expect("the template is valid");
-    let bar = ProgressBar::with_draw_target(Some(cases as u64), ProgressDrawTarget::hidden()).with_style(style);
+pub(crate) fn show(count: usize, what: &'static str) -> Shown {
+    let style = ProgressStyle::with_template("{pos}/{len} {msg} {wide_bar} {elapsed}").expect("the template is valid");
+    let bar = ProgressBar::with_draw_target(Some(count as u64), ProgressDrawTarget::hidden())
+        .with_style(style)
+        .with_message(what);
     Shown(BAR.get_or_init(|| bar))
 }
 
-/// Counts a finished case.
+/// Counts a finished case or program.
 pub(crate) fn advance() {
     let Some(bar) = BAR.get() else { return };
     if bar.is_hidden() && bar.elapsed() > DELAY {

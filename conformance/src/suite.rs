@@ -42,7 +42,7 @@ impl Suite {
         Self { cases: cases.collect(), rules: Rulebook::new() }
     }
 
-    /// Reads a folder that holds `rules/` and `cases/`, and checks all that is in them. A call
+    /// Reads a folder that holds `cases/` and perhaps `rules/`, and checks all that is in them. A call
     /// that it lacks keeps its built-in rules, and [`notes`](Self::notes) says so.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self, Diagnostic> {
         let files = SpecFiles::read(folder.as_ref())?;
@@ -114,11 +114,13 @@ impl Suite {
     /// against that driver. Under the adapter, any finding of the driver fails the case.
     ///
     /// A machine with one GPU is presented as three logical devices.
+    #[doc(hidden)]
     pub fn run_on_simulated_cuda(&self, machine: &Topology) -> drygpu_spec::Result<Report> {
         self.run_over_simulator(&cuda::DIALECT, machine, Devices::Several)
     }
 
     /// As [`run_on_simulated_cuda`](Self::run_on_simulated_cuda), with the Level Zero adapter, driver and cases.
+    #[doc(hidden)]
     pub fn run_on_simulated_level_zero(&self, machine: &Topology) -> drygpu_spec::Result<Report> {
         self.run_over_simulator(&level_zero::DIALECT, machine, Devices::Physical)
     }

@@ -26,7 +26,7 @@ fn with_defect<T>(defect: fn(&mut Scripted), work: impl FnOnce(&mut Scripted) ->
 
 /// Finds the defect, and checks that the seed repeats it and that the printed case tells it from a sound adapter.
 fn catch(defect: fn(&mut Scripted), most_steps: usize) -> Difference {
-    let first = |seed| with_defect(defect, |it| Fuzz { seed, programs: 1 }.run(it)).unwrap().differences.pop();
+    let first = |seed| with_defect(defect, |it| Fuzz::new(1).with_seed(seed).run(it)).unwrap().differences.pop();
     let difference = (0..200).find_map(first).expect("200 programs show the defect");
     assert_eq!(first(difference.seed).unwrap().case, difference.case);
     assert!(difference.case.matches("      - ").count() <= most_steps, "{difference}");

@@ -23,6 +23,7 @@ pub struct Finding {
     pub notes: Vec<String>,
     /// Whether a real driver promises nothing for the program from here on. A leak is not that,
     /// nor is a call that a driver refuses with a known error.
+    #[doc(hidden)]
     pub undefined: bool,
     /// Whether the rules let through a call that the machine cannot carry out.
     #[doc(hidden)]

@@ -21,8 +21,8 @@ const SCHEDULE_VARIABLE: &str = "DRYGPU_SCHEDULE";
 /// end with [`finish`](Self::finish).
 ///
 /// ```should_panic
-/// use drygpu_mock::MockAdapter;
-/// use drygpu_spec::{Adapter, ContextFlags};
+/// # mod drygpu { pub use {drygpu_mock::*, drygpu_spec::*}; }
+/// use drygpu::{Adapter, ContextFlags, MockAdapter};
 ///
 /// let mut gpu = MockAdapter::on("2xintel");
 /// let devices = gpu.devices().unwrap();

@@ -36,8 +36,8 @@ pub struct ErrorPath {
 /// `mock` makes the machine for each run.
 ///
 /// ```
-/// use drygpu_mock::{MockAdapter, sweep};
-/// use drygpu_spec::{Adapter, ContextFlags};
+/// # mod drygpu { pub use {drygpu_mock::*, drygpu_spec::*}; }
+/// use drygpu::{Adapter, ContextFlags, MockAdapter, sweep};
 ///
 /// let report = sweep(|| MockAdapter::on("h100"), |gpu| {
 ///     let devices = gpu.devices()?;

@@ -14,7 +14,7 @@ use drygpu_spec::cases::Case;
 use drygpu_spec::text::{Source, SpecFiles};
 
 use super::hardware::open_level_zero;
-use super::{Devices, Exit, Opener, Output, bad_input, results};
+use super::{Devices, Exit, Opener, Output, bad_input, no_hardware, results};
 use crate::deviations::Deviations;
 use crate::driver::Dialect;
 use crate::worker::{self, Greeting, Supervisor};
@@ -176,7 +176,7 @@ fn on_simulation(options: &Options, suite: &Suite, known: &Deviations, output: &
 fn on_driver(options: &Options, suite: &Suite, known: &Deviations, output: &mut Output) -> Result<Report, Exit> {
     let (portable, own): (Vec<_>, Vec<_>) = suite.cases.iter().partition(|case| Dialect::of(case).is_none());
     let launcher = || worker_command(&options.worker, options.worker.logical_devices);
-    let (supervisor, greeting) = Supervisor::start(&launcher, options.timeout).map_err(Exit::NoDevice)?;
+    let (supervisor, greeting) = Supervisor::start(&launcher, options.timeout).map_err(no_hardware)?;
     let known = applying(known, &greeting)?;
     let mut report = greeting.report;
     output.print(header(&report))?;

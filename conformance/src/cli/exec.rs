@@ -11,7 +11,7 @@ use super::Exit;
 use crate::exec::{self, Job, Setup};
 
 pub(super) const EXAMPLES: &str = "Examples:
-  drygpu exec -- python3 train.py                        on a simulated H200
+  drygpu exec -- ./server                                on a simulated H200
   drygpu exec --strict --machine 4xislands -- ./server   fail after a finding
   drygpu exec --machine 2xintel -- ./sycl-program        behind the Level Zero loader
   drygpu exec --fault fail:cuMemAlloc:3 -- ./server      fail the third allocation
@@ -41,7 +41,7 @@ pub(super) struct Options {
     /// Let kernels that are not built in do nothing, instead of refusing them
     #[arg(long)]
     skip_kernels: bool,
-    /// A folder with rules/ and cases/, in place of the built-in spec
+    /// A folder whose rules/ take the place of the built-in ones
     #[arg(long, value_name = "DIR")]
     spec: Option<PathBuf>,
     /// The program and its arguments

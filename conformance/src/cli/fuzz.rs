@@ -5,10 +5,12 @@ use std::fs;
 use std::process::Command;
 use std::time::Duration;
 
+use clap::ValueEnum;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use drygpu_mock::Topology;
 
 use super::check::{AdapterName, seconds};
-use super::{Devices, Exit, Output, bad_input};
+use super::{Devices, Exit, Output, bad_input, no_hardware};
 use crate::fuzz::{Arena, Written};
 use crate::over_simulator::OverSimulator;
 use crate::portable::API;
@@ -27,7 +29,7 @@ const CUDA: &str = "cuda";
 #[derive(clap::Args)]
 pub(super) struct Options {
     /// What to compare with the mock
-    #[arg(long, default_value = "mock")]
+    #[arg(long, default_value = "mock", value_parser = adapters())]
     adapter: AdapterName,
     /// A built-in machine or a machine file [default: the mock has every built-in one, a real adapter the GPUs]
     #[arg(long, value_name = "NAME|FILE")]
@@ -43,13 +45,16 @@ pub(super) struct Options {
     timeout: Duration,
 }
 
+fn adapters() -> impl TypedValueParser<Value = AdapterName> {
+    PossibleValuesParser::new(["mock", "cuda", "level-zero"]).try_map(|name| AdapterName::from_str(&name, false))
+}
+
 fn simulate(topology: Topology) -> Result<Simulation, Exit> {
     Simulation::new(topology, Default::default()).map_err(|error| bad_input(error.message))
 }
 
 pub(super) fn run(options: &Options, output: &mut Output) -> Result<(), Exit> {
     match (options.adapter, options.machine.as_deref().map(Topology::open).transpose()?) {
-        (AdapterName::Ur, _) => Err(bad_input("fuzz takes --adapter mock, cuda or level-zero")),
         (AdapterName::Mock, machine) => {
             let all = || Topology::builtin_names().map(Topology::open).collect();
             let machines: Vec<_> = machine.map_or_else(all, |machine| Ok(vec![machine]))?;
@@ -92,7 +97,7 @@ fn on_driver(options: &Options, output: &mut Output) -> Result<(), Exit> {
     };
     let for_adapter = || worker(&[]);
     let for_driver = || worker(&["--driver-of".into(), file.clone().into()]);
-    let (supervisor, greeting) = Supervisor::start(&for_adapter, options.timeout).map_err(Exit::NoDevice)?;
+    let (supervisor, greeting) = Supervisor::start(&for_adapter, options.timeout).map_err(no_hardware)?;
     let mut sides = vec![(API, capture(&greeting.machine)?, supervisor)];
     if options.adapter == AdapterName::Cuda {
         // The driver's own programs see the GPUs as they are.
@@ -113,13 +118,15 @@ fn on_driver(options: &Options, output: &mut Output) -> Result<(), Exit> {
 }
 
 fn compare(options: &Options, mut arenas: Vec<Arena<'_>>, place: &str, output: &mut Output) -> Result<(), Exit> {
-    let fuzz = Fuzz { seed: options.seed, programs: options.programs as usize };
+    let fuzz = Fuzz::new(options.programs as usize).with_seed(options.seed);
+    let bar = crate::progress::show(options.programs as usize, "programs");
     let mut printed = Ok(());
     let report = fuzz.run_in(&mut arenas, &mut |difference| {
         if printed.is_ok() {
             printed = output.print(format!("{difference}\n"));
         }
     });
+    drop(bar);
     printed?;
     let report = report.map_err(bad_input)?;
     output.print(format!("{}, seed {}, {place}\n{}\n", options.adapter.name(), options.seed, report.summary()))?;

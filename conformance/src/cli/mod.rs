@@ -35,16 +35,20 @@ const EXAMPLES: &str = "Examples:
 
 const STATUS: &str = "Exit status: 0 all as expected, 1 a case failed, 2 bad input, 3 no driver or device.";
 
+fn machines() -> String {
+    format!("Built-in machines:\n  {}", Vec::from_iter(crate::Topology::builtin_names()).join(", "))
+}
+
 #[derive(Subcommand)]
 enum Command {
     /// Run the conformance cases on the mock or on a real adapter
-    #[command(after_help = format!("{}\n\n{STATUS}", check::EXAMPLES))]
+    #[command(after_help = format!("{}\n\n{}\n\n{STATUS}", machines(), check::EXAMPLES))]
     Check(check::Options),
     /// Run a CUDA or Level Zero program on a simulated machine
-    #[command(after_help = exec::EXAMPLES)]
+    #[command(after_help = format!("{}\n\n{}", machines(), exec::EXAMPLES))]
     Exec(exec::Options),
     /// Run seeded programs on the mock and on a real adapter, and compare the answers
-    #[command(after_help = fuzz::EXAMPLES)]
+    #[command(after_help = format!("{}\n\n{}", machines(), fuzz::EXAMPLES))]
     Fuzz(fuzz::Options),
     /// Check, measure and explain the rules and cases themselves
     #[command(subcommand, after_help = spec::EXAMPLES)]
@@ -86,6 +90,10 @@ impl From<Diagnostic> for Exit {
 
 fn bad_input(message: impl Into<String>) -> Exit {
     Exit::BadInput(Diagnostic::new(message))
+}
+
+fn no_hardware(cause: String) -> Exit {
+    Exit::NoDevice(format!("{cause}\nTo run the adapter over a simulated driver, add --machine NAME."))
 }
 
 fn cannot_print(error: &io::Error) -> Exit {

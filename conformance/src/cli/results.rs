@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use super::{Exit, Output, bad_input};
 use crate::progress::{self, Shown};
+use crate::report::Shard;
 use crate::review::junit;
-use crate::{Report, Shard, Suite, atomic_file, interrupt};
+use crate::{Report, Suite, atomic_file, interrupt};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -50,7 +51,7 @@ impl Options {
         let shard = self.shard.map(|(index, count)| Shard::deal(index, count, &mut suite.cases, &suite.rules));
         interrupt::catch().map_err(|error| bad_input(format!("cannot catch signals: {error}")))?;
         output.patient = self.has_files();
-        Ok(Results { options: self, shard, cases: suite.cases.len(), bar: progress::show(suite.cases.len()) })
+        Ok(Results { options: self, shard, cases: suite.cases.len(), bar: progress::show(suite.cases.len(), "cases") })
     }
 }
 

@@ -35,6 +35,7 @@ pub(super) enum Command {
     /// Print the rules of a call, or one rule; with no name, list the calls
     #[command(after_help = "Examples:\n  drygpu spec explain usm_free\n  drygpu spec explain register/whole-pages")]
     Explain {
+        /// A call's name or a rule's id
         #[arg(value_name = "CALL|RULE")]
         name: Option<String>,
         /// A folder that holds rules/ and cases/, in place of the built-in ones
@@ -44,7 +45,8 @@ pub(super) enum Command {
     /// Print the JSON Schema of a kind of file, for an editor
     #[command(after_help = "Examples:\n  drygpu spec schema cases > cases.schema.json")]
     Schema {
-        #[arg(default_value = "rules")]
+        /// The kind of file
+        #[arg(value_name = "KIND", default_value = "rules")]
         of: Format,
     },
 }

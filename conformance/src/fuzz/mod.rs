@@ -127,19 +127,28 @@ impl Comparison {
 ///
 /// // Put your own `Adapter` here.
 /// let mut adapter = MockAdapter::on("h100");
-/// let report = Fuzz { seed: 7, programs: 5 }.run(&mut adapter)?;
+/// let report = Fuzz::new(5).with_seed(7).run(&mut adapter)?;
 /// assert!(report.differences.is_empty(), "{report}");
 /// # Ok::<(), drygpu::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Fuzz {
-    /// The first program's seed, from which those of the others follow.
-    pub seed: u64,
-    /// How many programs to run, unless five of them differ first.
-    pub programs: usize,
+    seed: u64,
+    programs: usize,
 }
 
 impl Fuzz {
+    /// So many programs from seed 0, unless five of them differ first.
+    pub fn new(programs: usize) -> Self {
+        Self { seed: 0, programs }
+    }
+
+    /// Sets the first program's seed, from which those of the others follow.
+    #[must_use]
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
     /// Compares `adapter` with a mock of its machine, in this thread.
     pub fn run(self, adapter: &mut dyn Adapter) -> drygpu_spec::Result<FuzzReport> {
         let bench = Bench::new(adapter)?;
@@ -162,6 +171,7 @@ impl Fuzz {
             let comparison = arena.compare(&arena.generate(seed), seed).map_err(broken)?;
             let comparison = comparison.ok_or_else(|| broken("none of its steps is well defined".into()))?;
             report.programs += 1;
+            crate::progress::advance();
             report.driver_programs += usize::from(arena.api != API);
             report.calls += comparison.report.answers.len();
             report.refusals += comparison.report.refusals.len();
@@ -186,7 +196,7 @@ pub struct FuzzReport {
     /// How many programs ran.
     pub programs: usize,
     /// How many of them called a driver's own API.
-    pub driver_programs: usize,
+    driver_programs: usize,
     /// How many calls they made. Those of shrinking are not counted.
     pub calls: usize,
     /// How many of the calls failed.

@@ -14,8 +14,7 @@ use serde::{Deserialize, Serialize};
 use crate::atomic_file;
 use crate::portable::Machine;
 pub use case::{Answerer, CaseReport, Refusal, Status};
-pub use shard::Shard;
-pub(crate) use shard::{Named, by_run, merge};
+pub(crate) use shard::{Named, Shard, by_run, merge};
 
 /// The version of the format that this release writes, and the newest that it reads.
 const VERSION: u32 = 1;
@@ -53,7 +52,7 @@ pub struct Report {
     pub devices: Vec<DeviceReport>,
     /// Which part of a run this is, if the run was split.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub shard: Option<Shard>,
+    pub(crate) shard: Option<Shard>,
     /// Whether the run stopped before its last case.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub incomplete: bool,
@@ -67,6 +66,7 @@ pub struct Report {
 /// What stood behind the adapter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum RanOn {
     /// A vendor's driver and a GPU.
     Hardware,

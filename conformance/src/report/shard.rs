@@ -11,16 +11,15 @@ use crate::simulation::Rulebook;
 
 /// The part of a run that a report holds. The cases are dealt out in turn, as cards are.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Shard {
+pub(crate) struct Shard {
     /// Which shard this is, from 1.
-    pub index: usize,
+    pub(crate) index: usize,
     /// How many shards the run has.
-    pub count: usize,
+    pub(crate) count: usize,
     /// How many cases the whole run has.
-    pub cases: usize,
+    pub(crate) cases: usize,
     /// Changes with the whole run's cases and with the rules of `--spec`.
-    pub run: String,
+    pub(crate) run: String,
 }
 
 impl Shard {

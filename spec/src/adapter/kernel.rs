@@ -100,7 +100,8 @@ impl Param {
 /// | `copy` | `dst`, `src` | `dst[i] = src[i]` |
 ///
 /// ```
-/// assert_eq!(drygpu_spec::builtin_kernel("add").map(<[_]>::len), Some(2));
+/// # use drygpu_spec as drygpu;
+/// assert_eq!(drygpu::builtin_kernel("add").map(<[_]>::len), Some(2));
 /// ```
 pub fn builtin_kernel(name: &str) -> Option<&'static [Param]> {
     const WORD: Reach = Reach::PerItem(4);

@@ -42,7 +42,8 @@ fn refuse_if(wrong: bool, code: Code, cause: &str) -> Result<()> {
 /// method with a `&mut [u8]` blocks until it is filled.
 ///
 /// ```
-/// use drygpu_spec::{Adapter, ContextFlags, QueueFlags, Result};
+/// # use drygpu_spec as drygpu;
+/// use drygpu::{Adapter, ContextFlags, QueueFlags, Result};
 ///
 /// fn sevens(gpu: &mut dyn Adapter) -> Result<[u8; 4]> {
 ///     let device = gpu.devices()?[0];
