@@ -114,10 +114,17 @@ impl Pipeline<'_> {
     }
 }
 
+/// The pages of the manual that have examples in Rust.
 #[cfg(doctest)]
-#[doc = include_str!("../../docs/testing.md")]
-struct TestingGuide;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/findings.md")]
-struct FindingsGuide;
+mod pages {
+    #[doc = include_str!("../../docs/adapters.md")]
+    mod adapters {}
+    #[doc = include_str!("../../docs/conformance.md")]
+    mod conformance {}
+    #[doc = include_str!("../../docs/findings.md")]
+    mod findings {}
+    #[doc = include_str!("../../docs/fuzzing.md")]
+    mod fuzzing {}
+    #[doc = include_str!("../../docs/testing.md")]
+    mod testing {}
+}

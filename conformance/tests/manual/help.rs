@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-const DRYGPU: &str = env!("CARGO_BIN_EXE_drygpu");
+use crate::DRYGPU;
 
 fn printed(command: &mut Command) -> String {
     let output = command.output().unwrap();
@@ -10,11 +10,22 @@ fn printed(command: &mut Command) -> String {
     String::from_utf8(output.stdout).unwrap()
 }
 
+/// Whether drygpu takes the options of `line`, which is not run.
+pub(crate) fn is_usage(line: &str) -> Result<(), String> {
+    let words = line.split_whitespace().skip(1).take_while(|word| !["--", ">", "|"].contains(word));
+    let output = Command::new(DRYGPU).args(words).arg("--help").output().unwrap();
+    if output.status.success() { Ok(()) } else { Err(format!("{line}\n{}", String::from_utf8_lossy(&output.stderr))) }
+}
+
 /// Checks the help of `command` and of all that are under it, and gives their number.
 fn check_help(command: &str) -> usize {
     let help = printed(Command::new(DRYGPU).args(command.split(' ').skip(1)).arg("--help"));
     let examples = help.split_once("\nExamples:\n").map_or("", |(_, examples)| examples);
     assert!(examples.contains(command), "`{command} --help` has no example:\n{help}");
+    let lines = examples.lines().filter_map(|line| line.trim().split("  ").next());
+    for line in lines.filter(|line| line.starts_with("drygpu ") && !line.starts_with("drygpu help")) {
+        assert_eq!(is_usage(line), Ok(()));
+    }
     let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
     let names = listed.filter_map(|line| line.split_whitespace().next()).filter(|name| *name != "help");
     1 + names.map(|name| check_help(&format!("{command} {name}"))).sum::<usize>()
