@@ -1,6 +1,10 @@
 //! What the shared layers need from a driver.
 
-use drygpu_spec::{Connection, DeviceInfo, HostPages, ImageFormat, ImageShape, PeerInfo, Platform, QueueFlags, Result};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use drygpu_spec::{
+    Code, Connection, DeviceInfo, HostPages, ImageFormat, ImageShape, PeerInfo, Platform, QueueFlags, Result,
+};
 
 use crate::geometry::{Layout, Region};
 
@@ -13,6 +17,21 @@ pub(crate) struct Description {
     pub(crate) info: DeviceInfo,
     /// Its own index, for a root device.
     pub(crate) root: DeviceIndex,
+}
+
+/// Whether a GPU has been lost.
+#[derive(Default)]
+pub(crate) struct Health(AtomicBool);
+
+impl Health {
+    pub(crate) fn is_lost(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+
+    /// Passes on the result of a call about the GPU, and remembers a loss.
+    pub(crate) fn watch<T>(&self, result: Result<T>) -> Result<T> {
+        result.inspect_err(|error| _ = self.0.fetch_or(error.code == Code::DeviceLost, Ordering::Relaxed))
+    }
 }
 
 /// Where an allocation lives.

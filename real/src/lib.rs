@@ -7,6 +7,7 @@
 mod backend;
 mod engine;
 mod geometry;
+mod library;
 mod refusal;
 mod runtime;
 #[cfg(test)]

@@ -49,7 +49,7 @@ impl Backend for Cuda {
     }
 
     fn is_lost(&self, device: DeviceIndex) -> bool {
-        self.topology.gpus[device].is_lost()
+        self.topology.gpus[device].health.is_lost()
     }
 
     fn peer_info(&self, device: DeviceIndex, peer: DeviceIndex) -> PeerInfo {

@@ -1,32 +1,24 @@
 //! Owns one CUDA context, and makes it current for the length of a call.
 
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use drygpu_abi::cuda::*;
-use drygpu_spec::{Code, Result};
+use drygpu_spec::Result;
 
 use super::driver::{Api, call, check, status};
+use crate::backend::Health;
 
 /// A device as the adapter presents it.
 pub(super) struct Gpu {
     api: Arc<Api>,
     pub(super) device: CUdevice,
     pub(super) max_pitch: usize,
-    lost: AtomicBool,
+    pub(super) health: Health,
 }
 
 impl Gpu {
     pub(super) fn new(api: Arc<Api>, device: CUdevice, max_pitch: usize) -> Self {
-        Self { api, device, max_pitch, lost: AtomicBool::new(false) }
-    }
-
-    pub(super) fn is_lost(&self) -> bool {
-        self.lost.load(Ordering::Relaxed)
-    }
-
-    fn watch<T>(&self, outcome: Result<T>) -> Result<T> {
-        outcome.inspect_err(|error| _ = self.lost.fetch_or(error.code == Code::DeviceLost, Ordering::Relaxed))
+        Self { api, device, max_pitch, health: Health::default() }
     }
 }
 
@@ -43,7 +35,7 @@ impl Context {
     pub(super) fn new(gpu: &Arc<Gpu>, primary: bool) -> Result<Arc<Self>> {
         let mut raw = CUcontext::default();
         // SAFETY: `raw` is valid for a write.
-        gpu.watch(unsafe {
+        gpu.health.watch(unsafe {
             if primary {
                 call!(gpu.api, context.cuDevicePrimaryCtxRetain(&mut raw, gpu.device))
             } else {
@@ -70,7 +62,7 @@ impl Context {
 
     /// Runs `work` with this context current, then puts the thread's own back.
     pub(super) fn enter<T>(&self, work: impl FnOnce(&Api) -> Result<T>) -> Result<T> {
-        self.gpu.watch(self.push().and_then(|()| {
+        self.gpu.health.watch(self.push().and_then(|()| {
             let outcome = work(&self.gpu.api);
             let popped = self.pop();
             outcome.and_then(|value| popped.map(|()| value))

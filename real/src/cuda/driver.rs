@@ -1,31 +1,18 @@
-//! Finds the driver's functions, counts calls to them, and turns their results into errors.
+//! Finds the driver's functions, and turns their results into errors.
 
 use std::ffi::{CStr, c_void};
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::{fmt, ptr};
+use std::fmt;
 
 use drygpu_abi::cuda::*;
 use drygpu_spec::{Code, Error, Layer, Result};
 
+use crate::library::{self, missing};
+pub(super) use crate::library::{call, status};
 use crate::refusal::{refusal, require};
 
 const LIBRARY: &str = "libcuda.so.1";
 
-/// Calls a driver function through an [`Api`], and gives its `CUresult`.
-macro_rules! status {
-    ($api:expr, $topic:ident.$function:ident($($arg:expr),* $(,)?)) => {
-        $api.counted().$topic.$function.expect("`Driver::from_lookup` requires this symbol")($($arg),*)
-    };
-}
-
-/// As [`status!`], but gives a `Result`.
-macro_rules! call {
-    ($api:expr, $topic:ident.$function:ident($($arg:expr),* $(,)?)) => {
-        $crate::cuda::driver::check(stringify!($function), $crate::cuda::driver::status!($api, $topic.$function($($arg),*)))
-    };
-}
-
-pub(super) use {call, status};
+pub(super) type Api = library::Api<Functions>;
 
 /// An initialised CUDA driver that has at least one device.
 ///
@@ -59,16 +46,8 @@ impl Driver {
 
     fn open() -> Result<impl Fn(&CStr) -> *const c_void> {
         // SAFETY: this name is the CUDA driver's, whose initialisers are sound to run.
-        let library = unsafe { libloading::Library::new(LIBRARY) }.map_err(|error| {
-            let cause = std::error::Error::source(&error).unwrap_or(&error);
-            refusal!(Uninitialized, "cannot load the CUDA driver library {LIBRARY}: {cause}")
-        })?;
-        // The driver starts threads of its own, so it can never be unloaded.
-        let library = std::mem::ManuallyDrop::new(library);
-        // SAFETY: a symbol is read only as an address.
-        Ok(move |name: &CStr| unsafe {
-            library.get::<*const c_void>(name.to_bytes_with_nul()).map_or(ptr::null(), |symbol| *symbol)
-        })
+        unsafe { library::open(LIBRARY) }
+            .map_err(|cause| refusal!(Uninitialized, "cannot load the CUDA driver library {LIBRARY}: {cause}"))
     }
 
     /// Takes the driver's functions from `lookup`, which gives a symbol's address or null.
@@ -116,12 +95,7 @@ impl fmt::Debug for Driver {
 
 /// Those of the functions that the adapter calls which the driver lacks.
 fn missing_symbols(functions: &Functions) -> Vec<&'static str> {
-    macro_rules! missing {
-        ($($topic:ident: $($function:ident),*;)*) => {
-            [$($(functions.$topic.$function.is_none().then_some(stringify!($function)),)*)*]
-        };
-    }
-    let missing = missing! {
+    missing! { functions;
         device: cuInit, cuDriverGetVersion, cuDeviceGetCount, cuDeviceGet, cuDeviceGetName, cuDeviceTotalMem_v2,
             cuDeviceGetAttribute, cuDeviceCanAccessPeer, cuDeviceGetP2PAttribute;
         context: cuDevicePrimaryCtxRetain, cuDevicePrimaryCtxRelease_v2, cuCtxCreate_v2, cuCtxDestroy_v2,
@@ -135,29 +109,6 @@ fn missing_symbols(functions: &Functions) -> Vec<&'static str> {
         copy: cuMemcpyAsync, cuMemcpyPeerAsync, cuMemcpy3DAsync_v2, cuMemcpy3DPeerAsync, cuMemsetD8Async,
             cuMemsetD16Async, cuMemsetD32Async;
         kernel: cuModuleLoadData, cuModuleUnload, cuModuleGetFunction, cuLaunchKernel;
-    };
-    missing.into_iter().flatten().collect()
-}
-
-/// One adapter's way to the driver.
-pub(super) struct Api {
-    functions: Functions,
-    calls: AtomicU64,
-}
-
-impl Api {
-    fn over(functions: Functions) -> Self {
-        Self { functions, calls: AtomicU64::new(0) }
-    }
-
-    /// The table, for one call.
-    pub(super) fn counted(&self) -> &Functions {
-        self.calls.fetch_add(1, Ordering::Relaxed);
-        &self.functions
-    }
-
-    pub(super) fn calls(&self) -> u64 {
-        self.calls.load(Ordering::Relaxed)
     }
 }
 
@@ -184,12 +135,23 @@ fn failure(function: &str, result: CUresult) -> Error {
         // After any of these a context can never be used again.
         CUDA_ERROR_ECC_UNCORRECTABLE
         | CUDA_ERROR_NVLINK_UNCORRECTABLE
+        | CUDA_ERROR_CONTAINED
         | CUDA_ERROR_ILLEGAL_ADDRESS
         | CUDA_ERROR_LAUNCH_TIMEOUT
         | CUDA_ERROR_ASSERT
-        | CUDA_ERROR_HARDWARE_STACK_ERROR..=CUDA_ERROR_LAUNCH_FAILED => Code::DeviceLost,
+        | CUDA_ERROR_HARDWARE_STACK_ERROR..=CUDA_ERROR_LAUNCH_FAILED
+        | CUDA_ERROR_TENSOR_MEMORY_LEAK
+        | CUDA_ERROR_MPS_CLIENT_TERMINATED
+        | CUDA_ERROR_EXTERNAL_DEVICE => Code::DeviceLost,
         _ => Code::Unknown,
     };
     let name = result_name(result).unwrap_or("a CUDA error");
     Error::new(code, Layer::Driver, format!("{function} returned {name} ({result})"))
+}
+
+#[test]
+fn each_error_after_which_the_header_says_to_relaunch_the_process_loses_the_device() {
+    for result in [226, 700, 702, 714, 715, 716, 717, 718, 719, 721, 810, 911] {
+        assert_eq!(failure("cuStreamSynchronize", result).code, Code::DeviceLost, "{result}");
+    }
 }

@@ -10,8 +10,6 @@ mod native;
 mod stream;
 mod topology;
 
-use std::fmt;
-
 use drygpu_spec::Result;
 
 pub use driver::Driver;
@@ -67,15 +65,4 @@ impl CudaAdapter {
     }
 }
 
-impl fmt::Debug for CudaAdapter {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("CudaAdapter").finish_non_exhaustive()
-    }
-}
-
 forward_adapter!(CudaAdapter);
-
-const _: () = {
-    const fn can_change_threads<T: Send>() {}
-    can_change_threads::<CudaAdapter>();
-};

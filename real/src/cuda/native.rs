@@ -77,7 +77,7 @@ impl Families {
 
     /// One of the family's CUDA contexts, for host memory, which all of them can use.
     pub(super) fn any_context(&self, family: &Family) -> Result<Arc<Context>> {
-        let existing = lock(&family.members).contexts.values().find(|context| !context.gpu.is_lost()).cloned();
+        let existing = lock(&family.members).contexts.values().find(|context| !context.gpu.health.is_lost()).cloned();
         existing.map_or_else(|| self.context(family, family.first), Ok)
     }
 

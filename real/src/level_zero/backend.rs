@@ -56,7 +56,7 @@ impl Backend for LevelZero {
     }
 
     fn is_lost(&self, device: DeviceIndex) -> bool {
-        self.gpu(device).is_lost()
+        self.gpu(device).health.is_lost()
     }
 
     fn peer_info(&self, device: DeviceIndex, peer: DeviceIndex) -> PeerInfo {

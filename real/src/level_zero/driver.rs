@@ -1,32 +1,18 @@
-//! Finds the loader's functions and a driver with GPUs, counts calls, and turns results into errors.
+//! Finds the loader's functions and a driver with GPUs, and turns results into errors.
 
 use std::ffi::{CStr, c_char, c_void};
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::{fmt, ptr};
 
 use drygpu_abi::level_zero::*;
 use drygpu_spec::{Code, Error, Layer, Result};
 
+use crate::library::{self, missing};
+pub(super) use crate::library::{call, status};
 use crate::refusal::{refusal, require};
 
 const LIBRARY: &str = "libze_loader.so.1";
 
-/// Calls a driver function through an [`Api`], and gives its `ze_result_t`.
-macro_rules! status {
-    ($api:expr, $topic:ident.$function:ident($($arg:expr),* $(,)?)) => {
-        $api.counted().$topic.$function.expect("`Driver::from_lookup` requires this symbol")($($arg),*)
-    };
-}
-
-/// As [`status!`], but gives a `Result`.
-macro_rules! call {
-    ($api:expr, $topic:ident.$function:ident($($arg:expr),* $(,)?)) => {
-        $crate::level_zero::driver::check(
-            stringify!($function),
-            $crate::level_zero::driver::status!($api, $topic.$function($($arg),*)),
-        )
-    };
-}
+pub(super) type Api = library::Api<Functions>;
 
 /// A struct with its `stype` and the given fields set, and all others zero.
 macro_rules! tagged {
@@ -35,7 +21,7 @@ macro_rules! tagged {
     };
 }
 
-pub(super) use {call, status, tagged};
+pub(super) use tagged;
 
 /// An initialised Level Zero driver that has at least one GPU.
 ///
@@ -64,18 +50,10 @@ impl Driver {
     #[doc(hidden)]
     pub fn load_functions() -> Result<Functions> {
         // SAFETY: this name is the Level Zero loader's, whose initialisers are sound to run.
-        let library = unsafe { libloading::Library::new(LIBRARY) }.map_err(|error| {
-            let cause = std::error::Error::source(&error).unwrap_or(&error);
-            refusal!(Uninitialized, "cannot load the Level Zero loader {LIBRARY}: {cause}")
-        })?;
-        // Drivers start threads of their own, so it can never be unloaded.
-        let library = std::mem::ManuallyDrop::new(library);
-        // SAFETY: the library is the loader, and a symbol is read only as an address.
-        Ok(unsafe {
-            Functions::from_lookup(|name| {
-                library.get::<*const c_void>(name.to_bytes_with_nul()).map_or(ptr::null(), |symbol| *symbol)
-            })
-        })
+        let lookup = unsafe { library::open(LIBRARY) }
+            .map_err(|cause| refusal!(Uninitialized, "cannot load the Level Zero loader {LIBRARY}: {cause}"))?;
+        // SAFETY: the library is the loader.
+        Ok(unsafe { Functions::from_lookup(lookup) })
     }
 
     /// Takes the functions from `lookup`, which gives a symbol's address or null.
@@ -191,12 +169,7 @@ pub(super) fn text(characters: &[c_char]) -> String {
 
 /// Those of the functions that the adapter needs which the loader lacks.
 fn missing_symbols(functions: &Functions) -> Vec<&'static str> {
-    macro_rules! missing {
-        ($($topic:ident: $($function:ident),*;)*) => {
-            [$($(functions.$topic.$function.is_none().then_some(stringify!($function)),)*)*]
-        };
-    }
-    let missing = missing! {
+    missing! { functions;
         driver: zeInit, zeDriverGet, zeDriverGetApiVersion, zeDriverGetExtensionProperties;
         device: zeDeviceGet, zeDeviceGetSubDevices, zeDeviceGetProperties, zeDeviceGetComputeProperties,
             zeDeviceGetCommandQueueGroupProperties, zeDeviceGetMemoryProperties, zeDeviceGetMemoryAccessProperties,
@@ -213,31 +186,10 @@ fn missing_symbols(functions: &Functions) -> Vec<&'static str> {
             zeCommandListAppendImageCopyFromMemory;
         kernel: zeModuleCreate, zeModuleDestroy, zeKernelCreate, zeKernelDestroy, zeKernelSetGroupSize,
             zeKernelSetArgumentValue, zeCommandListAppendLaunchKernel;
-    };
-    missing.into_iter().flatten().collect()
-}
-
-/// One adapter's way to the driver.
-pub(super) struct Api {
-    functions: Functions,
-    calls: AtomicU64,
+    }
 }
 
 impl Api {
-    fn over(functions: Functions) -> Self {
-        Self { functions, calls: AtomicU64::new(0) }
-    }
-
-    /// The table, for one call.
-    pub(super) fn counted(&self) -> &Functions {
-        self.calls.fetch_add(1, Ordering::Relaxed);
-        &self.functions
-    }
-
-    pub(super) fn calls(&self) -> u64 {
-        self.calls.load(Ordering::Relaxed)
-    }
-
     pub(super) fn properties(&self, device: ze_device_handle_t) -> Result<ze_device_properties_t> {
         let mut properties = tagged!(ze_device_properties_t, ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES);
         // SAFETY: `properties` is valid for a write.

@@ -95,7 +95,7 @@ impl Event {
     fn completed(&self, result: Result<()>) -> Result<()> {
         self.seen_complete.fetch_or(result.is_ok(), Ordering::Relaxed);
         match &self.signaller {
-            Some(gpu) => gpu.watch(result),
+            Some(gpu) => gpu.health.watch(result),
             None => result,
         }
     }

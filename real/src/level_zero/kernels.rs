@@ -88,7 +88,7 @@ impl List {
         let groups = ze_group_count_t { groupCountX: groups as u32, groupCountY: 1, groupCountZ: 1 };
         // The lock covers the launch, because arguments are a state of the kernel.
         let mut programs = self.context.programs();
-        let kernel = self.gpu.watch(programs.kernel(api, self.context.raw, &self.gpu, symbol))?;
+        let kernel = self.gpu.health.watch(programs.kernel(api, self.context.raw, &self.gpu, symbol))?;
         for (index, value) in (0..).zip(args.iter().chain([&Value::Address(items as u64)])) {
             let (size, value) = match value {
                 Value::Address(wide) => (size_of_val(wide), ptr::from_ref(wide).cast()),

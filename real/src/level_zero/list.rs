@@ -14,7 +14,7 @@ use super::topology::{Device, Gpu};
 /// Appends a command that has no events of its own to a [`List`].
 macro_rules! append {
     ($list:expr, $topic:ident.$function:ident($($arg:expr),* $(,)?)) => {
-        $list.gpu.watch($crate::level_zero::driver::call!(
+        $list.gpu.health.watch($crate::library::call!(
             $list.context.api,
             $topic.$function($list.for_command(), $($arg,)* Default::default(), 0, std::ptr::null_mut())
         ))
@@ -50,7 +50,7 @@ impl List {
         );
         let (api, mut raw) = (&context.api, Default::default());
         // SAFETY: the context sees the device, and the pointers are valid.
-        device.gpu.watch(unsafe {
+        device.gpu.health.watch(unsafe {
             call!(api, list.zeCommandListCreateImmediate(context.raw, device.raw, &desc, &mut raw))
         })?;
         Ok(Self { context: context.clone(), gpu: device.gpu.clone(), raw, busy: AtomicBool::new(false) })
@@ -64,7 +64,8 @@ impl List {
 
     pub(super) fn finish(&self) -> Result<()> {
         // SAFETY: the list is live and immediate.
-        self.gpu.watch(unsafe { call!(self.context.api, list.zeCommandListHostSynchronize(self.raw, u64::MAX)) })?;
+        let result = unsafe { call!(self.context.api, list.zeCommandListHostSynchronize(self.raw, u64::MAX)) };
+        self.gpu.health.watch(result)?;
         self.busy.store(false, Ordering::Relaxed);
         Ok(())
     }
@@ -72,7 +73,8 @@ impl List {
     pub(super) fn record(&self) -> Result<Event> {
         let (api, mut event) = (&self.context.api, Event::new(&self.context)?);
         // SAFETY: both are live and of one context. Dropping the event waits for the signal.
-        self.gpu.watch(unsafe { call!(api, event.zeCommandListAppendSignalEvent(self.for_command(), event.raw)) })?;
+        let result = unsafe { call!(api, event.zeCommandListAppendSignalEvent(self.for_command(), event.raw)) };
+        self.gpu.health.watch(result)?;
         event.signaller = Some(self.gpu.clone());
         Ok(event)
     }
@@ -80,7 +82,9 @@ impl List {
     pub(super) fn wait(&self, event: &Event) -> Result<()> {
         let (api, mut raw) = (&self.context.api, event.raw);
         // SAFETY: both are of one context, and the event stays alive; see `Backend`.
-        self.gpu.watch(unsafe { call!(api, event.zeCommandListAppendWaitOnEvents(self.for_command(), 1, &mut raw)) })
+        self.gpu
+            .health
+            .watch(unsafe { call!(api, event.zeCommandListAppendWaitOnEvents(self.for_command(), 1, &mut raw)) })
     }
 }
 

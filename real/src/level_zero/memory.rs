@@ -49,20 +49,20 @@ impl Memory {
     pub(super) fn device(context: &Arc<Context>, gpu: &Gpu, size: usize, align: usize) -> Result<Self> {
         let (api, desc) = (&context.api, device_desc(gpu, size)?);
         // SAFETY: the context sees the device, and the pointers are valid.
-        let memory = gpu.watch(Self::new(context, |base| unsafe {
+        let memory = gpu.health.watch(Self::new(context, |base| unsafe {
             call!(api, memory.zeMemAllocDevice(context.raw, &desc, size, align, gpu.raw, base))
         }))?;
         // A driver may back it lazily, and would then run out of memory in some later command.
         let base = memory.base as *mut c_void;
         // SAFETY: the range is the new allocation.
-        gpu.watch(unsafe { call!(api, context.zeContextMakeMemoryResident(context.raw, gpu.raw, base, size)) })?;
-        Ok(memory)
+        let result = unsafe { call!(api, context.zeContextMakeMemoryResident(context.raw, gpu.raw, base, size)) };
+        gpu.health.watch(result).map(|()| memory)
     }
 
     pub(super) fn shared(context: &Arc<Context>, gpu: &Gpu, size: usize, align: usize) -> Result<Self> {
         let (api, desc) = (&context.api, device_desc(gpu, size)?);
         // SAFETY: the context sees the device, and the pointers are valid.
-        gpu.watch(Self::new(context, |base| unsafe {
+        gpu.health.watch(Self::new(context, |base| unsafe {
             call!(api, memory.zeMemAllocShared(context.raw, &desc, &host_desc(), size, align, gpu.raw, base))
         }))
     }
@@ -134,7 +134,7 @@ impl Image {
         );
         let mut raw = Default::default();
         // SAFETY: the context sees the device, and the pointers are valid.
-        gpu.watch(unsafe { call!(context.api, image.zeImageCreate(context.raw, gpu.raw, &desc, &mut raw)) })?;
+        gpu.health.watch(unsafe { call!(context.api, image.zeImageCreate(context.raw, gpu.raw, &desc, &mut raw)) })?;
         Ok(Self { context: context.clone(), raw, pixel_size: format.pixel_size() })
     }
 

@@ -11,8 +11,6 @@ mod memory;
 mod spirv;
 mod topology;
 
-use std::fmt;
-
 use drygpu_spec::Result;
 
 pub use driver::Driver;
@@ -45,15 +43,4 @@ impl LevelZeroAdapter {
     }
 }
 
-impl fmt::Debug for LevelZeroAdapter {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("LevelZeroAdapter").finish_non_exhaustive()
-    }
-}
-
 forward_adapter!(LevelZeroAdapter);
-
-const _: () = {
-    const fn can_change_threads<T: Send>() {}
-    can_change_threads::<LevelZeroAdapter>();
-};

@@ -1,14 +1,13 @@
 //! Asks the driver what its GPUs and their sub-devices can do, and how they are linked.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use drygpu_abi::level_zero::*;
-use drygpu_spec::{Code, DeviceInfo, PeerInfo, Platform, Result, page_size};
+use drygpu_spec::{DeviceInfo, PeerInfo, Platform, Result, page_size};
 
 use super::Driver;
 use super::driver::{Api, call, enumerate, tagged, text};
-use crate::backend::Description;
+use crate::backend::{Description, Health};
 use crate::refusal::refusal;
 
 /// The first version of the API whose mappings can be read-only.
@@ -22,18 +21,7 @@ pub(super) struct Gpu {
     pub(super) max_image_extent: [u32; 3],
     pub(super) max_group_size: u32,
     pub(super) max_groups: u32,
-    lost: AtomicBool,
-}
-
-impl Gpu {
-    pub(super) fn is_lost(&self) -> bool {
-        self.lost.load(Ordering::Relaxed)
-    }
-
-    /// Passes on the result of a call about this GPU, and remembers a loss.
-    pub(super) fn watch<T>(&self, result: Result<T>) -> Result<T> {
-        result.inspect_err(|error| _ = self.lost.fetch_or(error.code == Code::DeviceLost, Ordering::Relaxed))
-    }
+    pub(super) health: Health,
 }
 
 /// A root device or a sub-device.
@@ -140,7 +128,7 @@ fn describe(api: &Api, raw: ze_device_handle_t, several: bool) -> Result<(Gpu, D
         max_image_extent: [images.maxImageDims1D, images.maxImageDims2D, images.maxImageDims3D],
         max_group_size: compute.maxGroupSizeX.min(compute.maxTotalGroupSize),
         max_groups: compute.maxGroupCountX,
-        lost: AtomicBool::new(false),
+        health: Health::default(),
     };
     Ok((gpu, info))
 }

@@ -1,12 +1,21 @@
 //! Gives a wrapper of a `Runtime` the `Adapter` trait, whose methods the runtime has as its own.
 
-/// Implements `Adapter` for a tuple struct whose first field is a `Runtime`.
+/// Implements `Adapter` and `Debug` for a tuple struct whose first field is a `Runtime`.
 macro_rules! forward_adapter {
     ($adapter:ty) => {
         const _: () = {
             use drygpu_spec::*;
 
             adapter_methods!($crate::runtime::forward_adapter, $adapter:);
+
+            impl std::fmt::Debug for $adapter {
+                fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                    f.debug_struct(stringify!($adapter)).finish_non_exhaustive()
+                }
+            }
+
+            const fn can_change_threads<T: Send>() {}
+            can_change_threads::<$adapter>();
         };
     };
     ($adapter:ty: $($method:ident($($param:ident: $ty:ty),*) -> $output:ty;)*) => {

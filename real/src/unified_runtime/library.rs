@@ -3,11 +3,13 @@
 use std::ffi::{CStr, OsStr, c_void};
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
-use std::{fs, mem, ptr};
+use std::{fs, mem};
 
 use drygpu_abi::unified_runtime::{Functions, ur_native_handle_t};
 use drygpu_spec::{Code, Error, Layer, Result};
 use libloading::Library;
+
+use crate::library::open;
 
 const LOADER: &str = "libur_loader.so.0";
 
@@ -29,13 +31,11 @@ fn supported() -> String {
 /// The runtime's functions and release. It is never unloaded.
 pub(super) fn load() -> Result<(Functions, &'static str)> {
     // SAFETY: loading it runs only its own initializers.
-    let library = unsafe { Library::new(LOADER) }.map_err(|error| {
-        let cause = std::error::Error::source(&error).map_or_else(|| error.to_string(), ToString::to_string);
+    let lookup = unsafe { open(LOADER) }.map_err(|cause| {
         let advice = format!("Install {}, and put its lib folder in LD_LIBRARY_PATH.", supported());
         unavailable(format!("cannot load Unified Runtime: {cause}\n{advice}"))
     })?;
-    let library = mem::ManuallyDrop::new(library);
-    let path = file_of(symbol(&library, c"urLoaderInit"))
+    let path = file_of(lookup(c"urLoaderInit"))
         .ok_or_else(|| unavailable(format!("{LOADER} is not Unified Runtime: it has no urLoaderInit")))?;
     let file = fs::read(&path).map_err(|error| unavailable(format!("cannot read {}: {error}", path.display())))?;
     let release = release_of(&file).map_err(|found| {
@@ -43,12 +43,7 @@ pub(super) fn load() -> Result<(Functions, &'static str)> {
         unavailable(format!("{} is {found}, which is not supported\n{advice}", path.display()))
     })?;
     // SAFETY: a test holds the declarations to the header of each supported release.
-    Ok((unsafe { Functions::from_lookup(|name| symbol(&library, name)) }, release))
-}
-
-fn symbol(library: &Library, name: &CStr) -> *const c_void {
-    // SAFETY: only the address is taken.
-    unsafe { library.get::<*const c_void>(name.to_bytes_with_nul()) }.map_or(ptr::null(), |symbol| *symbol)
+    Ok((unsafe { Functions::from_lookup(lookup) }, release))
 }
 
 fn file_of(address: *const c_void) -> Option<PathBuf> {
