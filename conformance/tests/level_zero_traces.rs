@@ -6,7 +6,9 @@ mod behaviours;
 
 use behaviours::{SIZE, two_queues};
 use drygpu::level_zero::{Driver, LevelZeroAdapter};
-use drygpu::{Adapter, Code, ContextFlags, ImageFormat, ImageShape, Layer, MemoryFlags, Result, Topology};
+use drygpu::{
+    Adapter, Arg, Code, ContextFlags, ImageFormat, ImageShape, Layer, MemoryFlags, QueueFlags, Result, Topology,
+};
 use drygpu_mock::driver::Settings;
 use drygpu_mock_level_zero::Simulator;
 use insta::assert_snapshot;
@@ -89,6 +91,63 @@ fn an_image_is_used_only_by_its_own_device() {
 #[test]
 fn registration() {
     assert_snapshot!(trace("2xintel", two_queues, behaviours::registration));
+}
+
+#[test]
+fn the_driver_gets_nothing_that_is_behind_a_host_event() {
+    trace("2xintel-no-peer", two_queues, |gpu, (context, a, b)| {
+        let (devices, mut bytes) = (gpu.devices()?, [0; 4]);
+        let beside = gpu.queue_create(context, devices[1], QueueFlags::empty())?;
+        let [near, far] = [0, 1].map(|device| gpu.usm_device_alloc(context, devices[device], 4, 0).unwrap());
+        let [first, second] = [(); 2].map(|()| gpu.host_event_create(context).unwrap());
+        gpu.queue_wait(a, &[first])?;
+        gpu.usm_fill(a, near, &[7], 4)?;
+        gpu.kernel_launch(a, "add", 1, &[Arg::Ptr(near), Arg::U32(1)])?;
+        gpu.usm_copy(a, far, near, 4)?;
+        let copied = gpu.event_record(a)?;
+        gpu.queue_wait(b, &[copied, second])?;
+        for gate in [first, second] {
+            gpu.event_record(beside)?;
+            gpu.queue_finish(beside)?;
+            assert_eq!(gpu.queue_finish(b).unwrap_err().code, Code::InvalidOperation);
+            assert_eq!(gpu.event_wait(&[copied]).is_ok(), gate == second);
+            gpu.host_event_signal(gate)?;
+        }
+        gpu.usm_read(b, far, &mut bytes)?;
+        assert_eq!(bytes, [8, 7, 7, 7]);
+        Ok(())
+    });
+}
+
+/// Intel's driver moves the whole allocation when the host touches it.
+#[test]
+fn the_host_touches_shared_memory_only_while_no_device_has_it() {
+    let trace = trace("2xintel", two_queues, |gpu, (context, a, _)| {
+        let device = gpu.devices()?[0];
+        let (shared, gate) = (gpu.usm_shared_alloc(context, device, 3, 0)?, gpu.host_event_create(context)?);
+        gpu.usm_fill(a, shared, &[1], 1)?;
+        gpu.queue_wait(a, &[gate])?;
+        gpu.usm_fill(a, shared + 1, &[2], 1)?;
+        gpu.host_write(shared + 2, &[3])
+    });
+    assert_eq!(trace.matches("zeCommandListAppendMemoryFill").count(), 1, "{trace}");
+    assert!(trace.contains("zeCommandListHostSynchronize"), "{trace}");
+}
+
+#[test]
+fn no_fill_or_region_spans_more_than_2_gib() {
+    const GIB: usize = 1 << 30;
+    let trace = trace("2xintel", two_queues, |gpu, (context, a, _)| {
+        let (device, mut bytes) = (gpu.devices()?[0], [0; 5]);
+        let [wide, narrow] = [5 * GIB, 5].map(|size| gpu.usm_device_alloc(context, device, size, 0).unwrap());
+        gpu.usm_fill(a, wide, &[9], 5 * GIB)?;
+        [1, 3].into_iter().try_for_each(|row| gpu.usm_write(a, wide + row * GIB, &[row as u8]))?;
+        gpu.usm_copy_2d(a, narrow, 1, wide, GIB, 1, 5)?;
+        gpu.usm_read(a, narrow, &mut bytes)?;
+        assert_eq!(bytes, [9, 1, 9, 3, 9]);
+        Ok(())
+    });
+    assert_eq!(["MemoryFill", "MemoryCopyRegion"].map(|call| trace.matches(call).count()), [3, 2], "{trace}");
 }
 
 /// Whichever call fails, the error reaches the caller, and nothing leaks or is freed while in use.

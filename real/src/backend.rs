@@ -80,6 +80,8 @@ pub(crate) trait Backend: Sized + 'static {
     const FOREIGN_COPIES: bool;
     /// Whether a device can copy from an array of another one that it is connected to.
     const FOREIGN_ARRAYS: bool = true;
+    /// Whether the host may touch a shared allocation while a device uses other bytes of it.
+    const CONCURRENT_SHARED: bool = true;
 
     fn platform(&self) -> &Platform;
     fn driver_calls(&self) -> u64;

@@ -79,7 +79,8 @@ impl Layout {
         starts.map(move |start| start..start + width)
     }
 
-    fn end(self, [width, height, depth]: Region) -> usize {
+    /// Just past the last byte.
+    pub(crate) fn end(self, [width, height, depth]: Region) -> usize {
         self.start + (depth - 1) * self.slice + (height - 1) * self.row + width
     }
 }

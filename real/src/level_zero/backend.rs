@@ -4,9 +4,12 @@ use std::sync::Arc;
 
 use drygpu_abi::level_zero::ze_driver_handle_t;
 use drygpu_spec::{Connection, HostPages, ImageFormat, ImageShape, PeerInfo, Platform, QueueFlags, Result};
+use smallvec::SmallVec;
 
 use super::Driver;
+use super::backlog::Backlog;
 use super::context::Context;
+use super::copy::{End, LONGEST_SPAN};
 use super::driver::Api;
 use super::event::Event;
 use super::list::List;
@@ -20,12 +23,13 @@ pub(super) struct LevelZero {
     api: Arc<Api>,
     driver: ze_driver_handle_t,
     topology: Topology,
+    backlog: Backlog,
 }
 
 impl LevelZero {
     pub(super) fn new(driver: &Driver) -> Result<Self> {
         let api = Arc::new(driver.api());
-        Ok(Self { topology: Topology::query(&api, driver)?, api, driver: driver.raw })
+        Ok(Self { topology: Topology::query(&api, driver)?, api, driver: driver.raw, backlog: Backlog::default() })
     }
 
     fn gpu(&self, device: DeviceIndex) -> &Gpu {
@@ -35,13 +39,14 @@ impl LevelZero {
 
 impl Backend for LevelZero {
     type Context = Arc<Context>;
-    type Stream = List;
-    type Event = Event;
+    type Stream = Arc<List>;
+    type Event = Arc<Event>;
     type Memory = Memory;
     type Array = Image;
 
     const FOREIGN_COPIES: bool = false;
     const FOREIGN_ARRAYS: bool = false;
+    const CONCURRENT_SHARED: bool = false;
 
     fn platform(&self) -> &Platform {
         &self.topology.platform
@@ -95,36 +100,39 @@ impl Backend for LevelZero {
         Context::create(&self.api, self.driver, &mut roots)
     }
 
-    fn create_stream(&self, context: &Arc<Context>, device: DeviceIndex, flags: QueueFlags) -> Result<List> {
-        List::new(context, &self.topology.devices[device], flags)
+    fn create_stream(&self, context: &Arc<Context>, device: DeviceIndex, flags: QueueFlags) -> Result<Arc<List>> {
+        List::new(context, &self.topology.devices[device], flags).map(Arc::new)
     }
 
-    fn finish(&self, list: &List) -> Result<()> {
-        list.finish()
+    fn finish(&self, list: &Arc<List>) -> Result<()> {
+        self.backlog.finish(list)
     }
 
-    fn record(&self, list: &List) -> Result<Event> {
-        list.record()
+    fn record(&self, list: &Arc<List>) -> Result<Arc<Event>> {
+        let event = Event::new(&list.context, Some(list.gpu.clone()))?;
+        let signalled = event.clone();
+        self.backlog.append(list, None, move |list| list.signal(&signalled)).map(|()| event)
     }
 
-    fn stream_wait(&self, list: &List, event: &Event) -> Result<()> {
-        list.wait(event)
+    fn stream_wait(&self, list: &Arc<List>, event: &Arc<Event>) -> Result<()> {
+        let awaited = event.clone();
+        self.backlog.append(list, Some(event), move |list| list.wait(&awaited))
     }
 
-    fn host_wait(&self, event: &Event) -> Result<()> {
-        event.wait()
+    fn host_wait(&self, event: &Arc<Event>) -> Result<()> {
+        self.backlog.wait(event)
     }
 
-    fn is_complete(&self, event: &Event) -> Result<bool> {
+    fn is_complete(&self, event: &Arc<Event>) -> Result<bool> {
         event.is_complete()
     }
 
-    fn create_host_event(&self, context: &Arc<Context>) -> Result<Event> {
-        Event::new(context)
+    fn create_host_event(&self, context: &Arc<Context>) -> Result<Arc<Event>> {
+        Event::new(context, None)
     }
 
-    fn signal(&self, event: &Event) -> Result<()> {
-        event.signal()
+    fn signal(&self, event: &Arc<Event>) -> Result<()> {
+        event.signal().and_then(|()| self.backlog.release())
     }
 
     fn allocate(&self, context: &Arc<Context>, at: Residence, size: usize, align: usize) -> Result<(Memory, u64)> {
@@ -152,21 +160,23 @@ impl Backend for LevelZero {
         Image::new(context, self.gpu(device), format, shape)
     }
 
-    fn copy(&self, list: &List, dst: Place<Self>, src: Place<Self>, region: Region) -> Result<()> {
-        list.copy(dst, src, region)
+    fn copy(&self, list: &Arc<List>, dst: Place<Self>, src: Place<Self>, region: Region) -> Result<()> {
+        let (dst, src) = (End::new(dst, region), End::new(src, region));
+        self.backlog.append(list, None, move |list| list.copy(dst, src, region))
     }
 
     fn can_fill(&self, address: u64, pattern_size: usize) -> bool {
         pattern_size.is_power_of_two()
-            && pattern_size <= self.topology.max_pattern
+            && pattern_size <= self.topology.max_pattern.min(LONGEST_SPAN)
             && address.is_multiple_of(pattern_size as u64)
     }
 
-    fn fill(&self, list: &List, address: u64, pattern: &[u8], size: usize) -> Result<()> {
-        list.fill(address, pattern, size)
+    fn fill(&self, list: &Arc<List>, address: u64, pattern: &[u8], size: usize) -> Result<()> {
+        let pattern = SmallVec::<[u8; 16]>::from_slice(pattern);
+        self.backlog.append(list, None, move |list| list.fill(address, &pattern, size))
     }
 
-    fn launch(&self, list: &List, name: &str, items: usize, args: &[Value]) -> Result<()> {
-        list.launch(name, items, args)
+    fn launch(&self, list: &Arc<List>, name: &str, items: usize, args: &[Value]) -> Result<()> {
+        self.backlog.append(list, None, list.launcher(name, items, args)?)
     }
 }

@@ -15,28 +15,39 @@ fn pointer(layout: Layout) -> *mut c_void {
     layout.start as *mut c_void
 }
 
-/// The row and slice pitches as the driver takes them, if they fit.
-fn pitches(layout: Layout, [_, _, depth]: Region) -> Option<[u32; 2]> {
-    Some([layout.row.try_into().ok()?, if depth == 1 { 0 } else { layout.slice.try_into().ok()? }])
+/// Intel's driver computes some offsets within a region or a fill in 32 bits, so none spans more than this.
+pub(super) const LONGEST_SPAN: usize = 1 << 31;
+
+/// One end of a copy, in the driver's terms.
+#[derive(Clone, Copy)]
+pub(super) enum End {
+    Linear(Layout),
+    Image(ze_image_handle_t, ze_image_region_t),
+}
+
+impl End {
+    pub(super) fn new(place: Place<LevelZero>, region: Region) -> Self {
+        match place {
+            Place::Linear(_, layout) => Self::Linear(layout),
+            Place::Array(image, origin) => Self::Image(image.raw, image.region(origin, region)),
+        }
+    }
 }
 
 impl List {
-    pub(super) fn copy(&self, dst: Place<LevelZero>, src: Place<LevelZero>, region: Region) -> Result<()> {
+    pub(super) fn copy(&self, dst: End, src: End, region: Region) -> Result<()> {
         // SAFETY: both ends are in bounds, apart, usable from this device and kept alive; see `Backend`.
         unsafe {
             match (dst, src) {
-                (Place::Linear(_, dst), Place::Linear(_, src)) => self.copy_linear(dst, src, region),
-                (Place::Array(dst, to), Place::Array(src, from)) => {
-                    let (to, from) = (dst.region(to, region), src.region(from, region));
-                    append!(self, copy.zeCommandListAppendImageCopyRegion(dst.raw, src.raw, &to, &from))
+                (End::Linear(dst), End::Linear(src)) => self.copy_linear(dst, src, region),
+                (End::Image(dst, to), End::Image(src, from)) => {
+                    append!(self, copy.zeCommandListAppendImageCopyRegion(dst, src, &to, &from))
                 }
-                (Place::Array(dst, to), Place::Linear(_, src)) if src.is_packed(region) => {
-                    let to = dst.region(to, region);
-                    append!(self, copy.zeCommandListAppendImageCopyFromMemory(dst.raw, pointer(src), &to))
+                (End::Image(dst, to), End::Linear(src)) if src.is_packed(region) => {
+                    append!(self, copy.zeCommandListAppendImageCopyFromMemory(dst, pointer(src), &to))
                 }
-                (Place::Linear(_, dst), Place::Array(src, from)) if dst.is_packed(region) => {
-                    let from = src.region(from, region);
-                    append!(self, copy.zeCommandListAppendImageCopyToMemory(pointer(dst), src.raw, &from))
+                (End::Linear(dst), End::Image(src, from)) if dst.is_packed(region) => {
+                    append!(self, copy.zeCommandListAppendImageCopyToMemory(pointer(dst), src, &from))
                 }
                 _ => Err(refusal!(UnsupportedFeature, "an image is copied only to or from memory with no gaps")),
             }
@@ -57,36 +68,35 @@ impl List {
                 let [dst, src] = [dst, src].map(|layout| Layout::rows(layout.start, layout.slice));
                 return self.copy_linear(dst, src, [width, depth, 1]);
             }
-            match (pitches(dst, region), pitches(src, region), region.map(u32::try_from)) {
-                (Some([to_row, to_slice]), Some([from_row, from_slice]), [Ok(width), Ok(height), Ok(depth)]) => {
-                    // A depth of zero makes it a 2D copy.
-                    let part = ze_copy_region_t {
-                        width,
-                        height,
-                        depth: if depth == 1 { 0 } else { depth },
-                        ..Default::default()
-                    };
-                    append!(
-                        self,
-                        copy.zeCommandListAppendMemoryCopyRegion(
-                            to, &part, to_row, to_slice, from, &part, from_row, from_slice
-                        )
-                    )
-                }
-                // The driver's sizes have 32 bits, so this goes slice by slice, or row by row.
-                _ if depth > 1 => (0..depth).try_for_each(|z| {
-                    self.copy_linear(dst.shifted(z * dst.slice), src.shifted(z * src.slice), [width, height, 1])
-                }),
-                _ => (0..height).try_for_each(|y| {
-                    self.copy_linear(dst.shifted(y * dst.row), src.shifted(y * src.row), [width, 1, 1])
-                }),
+            if [dst, src].iter().any(|layout| layout.end(region) - layout.start > LONGEST_SPAN) {
+                let (axis, pitch): (_, fn(Layout) -> usize) =
+                    if depth > 1 { (2, |layout| layout.slice) } else { (1, |layout| layout.row) };
+                let (half, mut first, mut rest) = (region[axis] / 2, region, region);
+                (first[axis], rest[axis]) = (half, region[axis] - half);
+                self.copy_linear(dst, src, first)?;
+                return self.copy_linear(dst.shifted(half * pitch(dst)), src.shifted(half * pitch(src)), rest);
             }
+            // A depth of zero makes it a 2D copy.
+            let [width, height, depth] = [width, height, if depth == 1 { 0 } else { depth }].map(|count| count as u32);
+            let part = ze_copy_region_t { width, height, depth, ..Default::default() };
+            let [[to_row, to_slice], [from_row, from_slice]] =
+                [dst, src].map(|layout| [layout.row as u32, if depth == 0 { 0 } else { layout.slice as u32 }]);
+            append!(
+                self,
+                copy.zeCommandListAppendMemoryCopyRegion(
+                    to, &part, to_row, to_slice, from, &part, from_row, from_slice
+                )
+            )
         }
     }
 
     pub(super) fn fill(&self, address: u64, pattern: &[u8], size: usize) -> Result<()> {
-        let (to, from) = (address as *mut c_void, pattern.as_ptr().cast());
-        // SAFETY: the driver copies the pattern during the call. The range is in bounds and stays alive; see `Backend`.
-        unsafe { append!(self, copy.zeCommandListAppendMemoryFill(to, from, pattern.len(), size)) }
+        (0..size).step_by(LONGEST_SPAN).try_for_each(|done| {
+            let (to, size) = ((address as usize + done) as *mut c_void, LONGEST_SPAN.min(size - done));
+            // SAFETY: the driver copies the pattern during the call. The range is in bounds and stays alive; see `Backend`.
+            unsafe {
+                append!(self, copy.zeCommandListAppendMemoryFill(to, pattern.as_ptr().cast(), pattern.len(), size))
+            }
+        })
     }
 }

@@ -38,8 +38,8 @@ impl Events {
             self.pools.push(pool);
         }
         let (pool, index) = (self.pools[self.all.len() / POOL_SIZE], (self.all.len() % POOL_SIZE) as u32);
-        // The widest scope makes writes visible to the host and to other devices.
-        let scope = ZE_EVENT_SCOPE_FLAG_HOST;
+        // One scope makes writes visible to the host, and the other to peers.
+        let scope = ZE_EVENT_SCOPE_FLAG_HOST | ZE_EVENT_SCOPE_FLAG_DEVICE;
         let desc = tagged!(ze_event_desc_t, ZE_STRUCTURE_TYPE_EVENT_DESC, index, signal: scope, wait: scope);
         let mut event = Default::default();
         // SAFETY: the pointers are valid, and no other event has this place in the pool.
@@ -63,20 +63,31 @@ impl Events {
 pub(super) struct Event {
     context: Arc<Context>,
     pub(super) raw: ze_event_handle_t,
-    /// The GPU that was told to signal it. A host event has none.
-    pub(super) signaller: Option<Arc<Gpu>>,
+    /// The GPU that is to signal it. A host event has none.
+    signaller: Option<Arc<Gpu>>,
+    issued: AtomicBool,
     seen_complete: AtomicBool,
 }
 
 impl Event {
-    pub(super) fn new(context: &Arc<Context>) -> Result<Self> {
-        let raw = context.events().take(&context.api, context.raw)?;
-        Ok(Self { context: context.clone(), raw, signaller: None, seen_complete: AtomicBool::new(false) })
+    pub(super) fn new(context: &Arc<Context>, signaller: Option<Arc<Gpu>>) -> Result<Arc<Self>> {
+        let (raw, [issued, seen_complete]) = (context.events().take(&context.api, context.raw)?, Default::default());
+        Ok(Arc::new(Self { context: context.clone(), raw, signaller, issued, seen_complete }))
+    }
+
+    /// Whether the driver has been given its signal.
+    pub(super) fn is_issued(&self) -> bool {
+        self.issued.load(Ordering::Relaxed)
+    }
+
+    /// Passes on the result of giving the driver its signal.
+    pub(super) fn issue(&self, result: Result<()>) -> Result<()> {
+        result.map(|()| self.issued.store(true, Ordering::Relaxed))
     }
 
     pub(super) fn signal(&self) -> Result<()> {
         // SAFETY: the event is live and visible to the host.
-        unsafe { call!(self.context.api, event.zeEventHostSignal(self.raw)) }
+        self.issue(unsafe { call!(self.context.api, event.zeEventHostSignal(self.raw)) })
     }
 
     pub(super) fn wait(&self) -> Result<()> {
@@ -104,7 +115,7 @@ impl Event {
 impl Drop for Event {
     fn drop(&mut self) {
         // The commands in front of the signal are complete, but the signal itself may not be.
-        if self.signaller.is_none() || *self.seen_complete.get_mut() || self.wait().is_ok() {
+        if self.signaller.is_none() || !self.is_issued() || *self.seen_complete.get_mut() || self.wait().is_ok() {
             self.context.events().idle.push(self.raw);
         }
     }

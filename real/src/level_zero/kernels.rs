@@ -7,6 +7,7 @@ use std::ptr;
 
 use drygpu_abi::level_zero::*;
 use drygpu_spec::Result;
+use smallvec::SmallVec;
 
 use super::driver::{Api, call, status, tagged};
 use super::list::{List, append};
@@ -78,18 +79,29 @@ impl Programs {
 }
 
 impl List {
-    pub(super) fn launch(&self, name: &str, items: usize, args: &[Value]) -> Result<()> {
+    /// Checks a launch now, and gives what appends it.
+    pub(super) fn launcher(
+        &self,
+        name: &str,
+        items: usize,
+        args: &[Value],
+    ) -> Result<impl FnOnce(&Self) -> Result<()> + use<>> {
         let symbol = spirv::symbol(name).ok_or_else(|| {
             refusal!(UnsupportedFeature, "the Level Zero adapter has no code for the kernel {name:?}")
         })?;
-        let (api, size) = (&self.context.api, group_size(&self.gpu));
-        let groups = items.div_ceil(size as usize);
+        let groups = items.div_ceil(group_size(&self.gpu) as usize);
         require!(groups <= self.gpu.max_groups as usize, OutOfResources, "{items} work items do not fit in one launch");
-        let groups = ze_group_count_t { groupCountX: groups as u32, groupCountY: 1, groupCountZ: 1 };
+        let args: SmallVec<[_; 4]> = args.iter().copied().chain([Value::Address(items as u64)]).collect();
+        Ok(move |list: &Self| list.launch(symbol, groups as u32, &args))
+    }
+
+    fn launch(&self, symbol: &'static CStr, groups: u32, args: &[Value]) -> Result<()> {
+        let (api, size) = (&self.context.api, group_size(&self.gpu));
+        let groups = ze_group_count_t { groupCountX: groups, groupCountY: 1, groupCountZ: 1 };
         // The lock covers the launch, because arguments are a state of the kernel.
         let mut programs = self.context.programs();
         let kernel = self.gpu.health.watch(programs.kernel(api, self.context.raw, &self.gpu, symbol))?;
-        for (index, value) in (0..).zip(args.iter().chain([&Value::Address(items as u64)])) {
+        for (index, value) in (0..).zip(args) {
             let (size, value) = match value {
                 Value::Address(wide) => (size_of_val(wide), ptr::from_ref(wide).cast()),
                 Value::Word(word) => (size_of_val(word), ptr::from_ref(word).cast()),

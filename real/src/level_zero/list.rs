@@ -70,13 +70,11 @@ impl List {
         Ok(())
     }
 
-    pub(super) fn record(&self) -> Result<Event> {
-        let (api, mut event) = (&self.context.api, Event::new(&self.context)?);
+    pub(super) fn signal(&self, event: &Event) -> Result<()> {
         // SAFETY: both are live and of one context. Dropping the event waits for the signal.
-        let result = unsafe { call!(api, event.zeCommandListAppendSignalEvent(self.for_command(), event.raw)) };
-        self.gpu.health.watch(result)?;
-        event.signaller = Some(self.gpu.clone());
-        Ok(event)
+        let result =
+            unsafe { call!(self.context.api, event.zeCommandListAppendSignalEvent(self.for_command(), event.raw)) };
+        event.issue(self.gpu.health.watch(result))
     }
 
     pub(super) fn wait(&self, event: &Event) -> Result<()> {

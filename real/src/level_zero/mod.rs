@@ -1,6 +1,7 @@
 //! The adapter over the Level Zero core API.
 
 mod backend;
+mod backlog;
 mod context;
 mod copy;
 mod driver;

@@ -149,8 +149,11 @@ impl<B: Backend> Runtime<B> {
         let signal = self.events.get(event)?;
         require!(signal.origin.is_none(), InvalidEvent, "{event:?} is not a host event");
         require!(self.unsignalled.contains_key(&event), InvalidOperation, "{event:?} has already been signalled");
-        self.engine.backend.signal(&signal.event)?;
-        self.unsignalled.remove(&event);
-        Ok(())
+        // The error may be that of a command which the signal has let go.
+        let outcome = self.engine.backend.signal(&signal.event);
+        if outcome.is_ok() || self.engine.backend.is_complete(&signal.event) == Ok(true) {
+            self.unsignalled.remove(&event);
+        }
+        outcome
     }
 }

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use drygpu_spec::{Ptr, Queue, Result};
+use drygpu_spec::{Code, Ptr, Queue, Result};
 
 use super::allocations::{Allocation, Allocations, Backing, check_pointer};
 use super::queues::Feed;
 use super::{Runtime, devices};
-use crate::backend::{Backend, DeviceIndex};
+use crate::backend::{Backend, DeviceIndex, Residence};
 use crate::engine::Engine;
 use crate::geometry::{Layout, fits, moves_bytes};
 use crate::refusal::{refusal, require};
@@ -30,11 +30,19 @@ impl<B: Backend> Allocations<B> {
         Ok(allocation)
     }
 
-    fn host_range(&self, ptr: Ptr, size: usize) -> Result<&Allocation<B>> {
+    fn host_range(&self, engine: &mut Engine<B>, ptr: Ptr, size: usize) -> Result<&Allocation<B>> {
         check_pointer(ptr)?;
         let allocation = self.find(ptr).filter(|allocation| allocation.block().device.is_none());
         let allocation = allocation.ok_or_else(|| refusal!(InvalidMemObject, "the host cannot touch {ptr:?}"))?;
         allocation.check_holds(ptr, size)?;
+        if !B::CONCURRENT_SHARED && matches!(allocation.backing, Backing::Allocated(_, Residence::Shared(_))) {
+            for point in allocation.uses.borrow().points() {
+                // A wait is refused for commands that a host event keeps from the device, and those do no harm.
+                engine
+                    .settle(point)
+                    .or_else(|error| if error.code == Code::InvalidOperation { Ok(()) } else { Err(error) })?;
+            }
+        }
         Ok(allocation)
     }
 }
@@ -216,7 +224,7 @@ impl<B: Backend> Runtime<B> {
     }
 
     pub(crate) fn host_write(&mut self, dst: Ptr, data: &[u8]) -> Result<()> {
-        let allocation = self.allocations.host_range(dst, data.len())?;
+        let allocation = self.allocations.host_range(&mut self.engine, dst, data.len())?;
         let writable = match &allocation.backing {
             Backing::Allocated(..) => true,
             Backing::Registered { pages, .. } => pages.is_writable(),
@@ -230,7 +238,7 @@ impl<B: Backend> Runtime<B> {
     }
 
     pub(crate) fn host_read(&mut self, src: Ptr, data: &mut [u8]) -> Result<()> {
-        let _lock = self.allocations.host_range(src, data.len())?.lock();
+        let _lock = self.allocations.host_range(&mut self.engine, src, data.len())?.lock();
         // SAFETY: the range is live host memory, which no Rust reference covers. If a device is
         // writing it, the bytes are a mix of old and new, and any byte is a valid `u8`.
         unsafe { std::ptr::copy_nonoverlapping(src.raw() as *const u8, data.as_mut_ptr(), data.len()) };
