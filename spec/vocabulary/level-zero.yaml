@@ -81,6 +81,7 @@ facts:
   device_count: {gives: size, means: The number of visible root devices.}
   host.page_size: {gives: size, means: The operating system's page size.}
   host.available: {gives: size, means: Bytes of host memory that can still be allocated.}
+  host.largest: {gives: size, means: "The first device's maxMemAllocSize, which holds for memory of no device."}
   limit.queue_groups: {gives: size, means: The number of queue groups of a device.}
   limit.queues: {gives: size, means: The number of queues in a group.}
   limit.pattern: {gives: size, means: The bytes of the longest fill pattern.}

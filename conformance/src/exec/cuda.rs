@@ -22,6 +22,7 @@ pub(super) fn plan(setup: &mut Setup, spec: Option<&Path>) -> Result<Plan, Diagn
     Ok(Plan {
         library: LIBRARY,
         named_by: None,
+        defaults: &[],
         absent: drygpu_mock_cuda::symbols::newer_than(drygpu_mock_cuda::driver_version()).collect(),
         pending_faults: simulator.unfired_faults().iter().map(ToString::to_string).collect(),
     })

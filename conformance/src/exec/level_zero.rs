@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use drygpu_mock_level_zero::Simulator;
+use drygpu_mock_level_zero::{NO_POOLING, Simulator};
 use drygpu_spec::Diagnostic;
 use drygpu_spec::rules::Rules;
 use drygpu_spec::text::SpecFiles;
@@ -24,6 +24,7 @@ pub(super) fn plan(setup: &mut Setup, spec: Option<&Path>) -> Result<Plan, Diagn
     Ok(Plan {
         library: LIBRARY,
         named_by: Some(VARIABLE),
+        defaults: &[NO_POOLING],
         absent: Vec::new(),
         pending_faults: simulator.unfired_faults().iter().map(ToString::to_string).collect(),
     })

@@ -54,6 +54,7 @@ pub(crate) fn run(job: &Job<'_>, mut setup: Setup) -> Result<ExitStatus, Diagnos
     let folder = Folder::new().map_err(cannot_prepare)?;
     let mut command = Command::new(job.program);
     command.args(job.args);
+    command.envs(plan.defaults.iter().copied().filter(|(name, _)| std::env::var_os(name).is_none()));
     let added = match plan.named_by {
         Some(variable) => folder.link(&library, plan.library.names[0]).map(|link| _ = command.env(variable, link)),
         None => folder.add_library(&library, plan.library.names, &plan.absent, &mut command),
@@ -79,6 +80,8 @@ struct Plan {
     library: library::Library,
     /// The variable that gives its path to the vendor's loader. With none, it replaces the vendor's library.
     named_by: Option<&'static str>,
+    /// What the program's environment has, unless the user's says otherwise.
+    defaults: &'static [(&'static str, &'static str)],
     /// Symbols that the machine's driver is too old to have.
     absent: Vec<&'static str>,
     /// The faults that wait for a call.

@@ -26,15 +26,19 @@ impl LevelZero {
     /// A leak for each allocation and object of the contexts that `chosen` picks. A pool stands for
     /// its events, and a module for its kernels.
     pub(crate) fn leaks(&self, chosen: impl Fn(u64) -> bool) -> Vec<Finding> {
-        let memory = &self.machine.memory;
-        let blocks = memory.addressed().into_iter().filter(|&block| chosen(memory[block].owner));
         let objects = [
             self.images.leaks_where(|image| chosen(image.context)),
             self.pools.leaks_where(|pool| chosen(pool.context)),
             self.modules.leaks_where(|module| chosen(module.context)),
             self.lists.leaks_where(|list| chosen(list.context)),
         ];
-        blocks.map(|block| memory.leak(block)).chain(objects.into_iter().flatten()).collect()
+        self.memory_leaks(chosen).into_iter().chain(objects.into_iter().flatten()).collect()
+    }
+
+    pub(crate) fn memory_leaks(&self, chosen: impl Fn(u64) -> bool) -> Vec<Finding> {
+        let memory = &self.machine.memory;
+        let blocks = memory.addressed().into_iter().filter(|&block| chosen(memory[block].owner));
+        blocks.map(|block| memory.leak(block)).collect()
     }
 
     pub(crate) fn has_lost_device(&self, context: u64) -> bool {

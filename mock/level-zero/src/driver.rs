@@ -8,7 +8,8 @@ use drygpu_mock::judge::{Face, Outcome};
 
 use crate::records::{enumerate, fill, fill_chained, name_field};
 use crate::spec::{Facts, calls};
-use crate::{LevelZero, Session};
+use crate::state::Leftovers;
+use crate::{LevelZero, NO_POOLING, Session};
 
 /// Intel's runtime picks its workarounds by the build number, and a late one needs none.
 const BUILD: u32 = 36864;
@@ -18,9 +19,12 @@ impl LevelZero {
         if std::mem::replace(&mut self.initialized, true) || !self.reads_environment {
             return;
         }
-        // Unified Runtime pools memory and objects, and leaves them to the end of the process.
+        // Unified Runtime leaves its objects to the end of the process, and its memory too if it pools that.
         let maps = std::fs::read_to_string("/proc/self/maps").unwrap_or_default();
-        self.owns_leftovers = !maps.contains("/libur_adapter_level_zero");
+        if maps.contains("/libur_adapter_level_zero") {
+            let unpooled = std::env::var_os(NO_POOLING.0).is_some_and(|value| value == NO_POOLING.1);
+            self.leftovers = if unpooled { Leftovers::Memory } else { Leftovers::Nothing };
+        }
         if std::env::var_os("ZE_FLAT_DEVICE_HIERARCHY").is_some_and(|mode| mode != "COMPOSITE") {
             let text = "ZE_FLAT_DEVICE_HIERARCHY is not modelled: devices are listed as for COMPOSITE";
             self.machine.journal.notice("hierarchy", || text.into());

@@ -127,6 +127,9 @@ impl Facts for LevelZero {
     fn can_access(&self, device: u64, peer: u64) -> bool {
         self.has_link(device, peer, |link| link.access)
     }
+    fn host_largest(&self) -> u64 {
+        self.roots.first().map_or(0, |&device| self.largest_allocation(device))
+    }
     fn largest_allocation(&self, device: u64) -> u64 {
         self.devices.get(device).map_or(0, |device| device.memory)
     }

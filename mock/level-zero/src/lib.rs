@@ -28,6 +28,7 @@ mod memory;
 mod records;
 mod state;
 mod tables;
+mod threads;
 mod waits;
 
 mod spec {
@@ -40,6 +41,10 @@ use std::sync::LazyLock;
 pub use drygpu_mock::driver::Entry;
 pub use state::LevelZero;
 pub use tables::{lookup, table_getters};
+
+/// The variable and value with which Unified Runtime gives each allocation to the driver. Its pools hide leaks,
+/// overruns and uses after a free.
+pub const NO_POOLING: (&str, &str) = ("UR_L0_DISABLE_USM_ALLOCATOR", "1");
 
 /// A simulated Level Zero driver.
 pub type Simulator = drygpu_mock::driver::Simulator<LevelZero>;

@@ -27,6 +27,17 @@ struct Lane {
     held: bool,
 }
 
+/// A device, with the index and the priority of one of its queues. Lists that share one start their commands in turn.
+type Engine = (u64, u32, u32);
+
+/// A command that waits for an event with no signal, and so holds up its engine.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Stall {
+    engine: Engine,
+    list: Label,
+    at: Point,
+}
+
 #[derive(Debug)]
 pub(crate) struct List {
     pub context: u64,
@@ -34,7 +45,10 @@ pub(crate) struct List {
     pub in_order: bool,
     pub synchronous: bool,
     gpu: usize,
-    label: Label,
+    pub label: Label,
+    engine: Engine,
+    /// Another list that held up the engine when this one got its latest command.
+    pub behind: Option<Label>,
     lanes: Vec<Lane>,
     /// The latest command that all later ones come after.
     hold: Option<Point>,
@@ -50,10 +64,17 @@ impl List {
     pub(crate) fn submit(
         &mut self,
         machine: &mut Machine,
+        stalls: &mut Vec<Stall>,
         mut after: Vec<After>,
         fence: Fence,
         work: Work,
     ) -> Result<Point, Failure> {
+        stalls.retain(|stall| machine.obstacle(stall.at).is_some());
+        self.behind = None;
+        for stall in stalls.iter().filter(|stall| stall.engine == self.engine && stall.list != self.label) {
+            after.push(After::Behind(stall.at));
+            self.behind = Some(stall.list);
+        }
         if !self.in_order {
             after.extend(self.hold.map(After::Point));
             if fence.follows {
@@ -75,6 +96,10 @@ impl List {
             machine.hint(self.lanes[at].queue, note);
         }
         let point = machine.submit(self.lanes[at].queue, &after, work)?;
+        if machine.obstacle(point).is_some() {
+            stalls.retain(|stall| stall.list != self.label);
+            stalls.push(Stall { engine: self.engine, list: self.label, at: point });
+        }
         self.lanes[at].held = fence.holds;
         if fence.holds {
             self.hold = Some(point);
@@ -114,6 +139,8 @@ fn create(
         synchronous: u64::from(it.mode) == mode::SYNCHRONOUS,
         gpu: ze.devices.need(device)?.gpu,
         label: ze.lists.label(ze.lists.next_handle()),
+        engine: (device, it.index, it.priority),
+        behind: None,
         lanes: Vec::new(),
         hold: None,
     };

@@ -45,7 +45,7 @@ fn allocate(ze: &mut LevelZero, out: Out<u64>, request: Request, device: u64) ->
     Ok(())
 }
 
-fn is_relaxed(desc: DeviceDesc) -> bool {
+fn is_relaxed<T>(desc: In<T>) -> bool {
     chained(desc, ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC)
         .is_some_and(|limits: ze_relaxed_allocation_limits_exp_desc_t| limits.flags != 0)
 }
@@ -62,7 +62,18 @@ fn alloc_host(ze: &mut Session<'_>, owner: u64, desc: HostDesc, size: u64, align
         chained(desc, ZE_STRUCTURE_TYPE_EXTERNAL_MEMMAP_SYSMEM_EXT_DESC);
     let (address, length) = mapping.map_or((0, 0), |mapping| (mapping.pSystemMemory as u64, mapping.size));
     let given = desc.given() && out.given();
-    match ze.admit(calls::zeMemAllocHost(owner, given, flags, size, align, mapping.is_some(), address, length))? {
+    let relaxed = is_relaxed(desc);
+    match ze.admit(calls::zeMemAllocHost(
+        owner,
+        given,
+        flags,
+        size,
+        align,
+        relaxed,
+        mapping.is_some(),
+        address,
+        length,
+    ))? {
         None => {
             let align = whole_pages(size, align, ze.host_page_size());
             allocate(ze, out, Request { owner, flags, align, ..Request::new(Kind::Host, None, size) }, 0)

@@ -14,9 +14,18 @@ use crate::device::Device;
 use crate::events::{Event, Pool};
 use crate::images::Image;
 use crate::kernels::{Function, Module};
-use crate::lists::List;
+use crate::lists::{List, Stall};
 use crate::spec::{self, Facts, errors};
 use crate::tables::cells;
+use crate::threads::Thread;
+
+/// What a program is to release itself, and not leave to a runtime.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Leftovers {
+    All,
+    Memory,
+    Nothing,
+}
 
 /// The state of one simulated Level Zero driver.
 pub struct LevelZero {
@@ -26,8 +35,8 @@ pub struct LevelZero {
     pub(crate) reads_environment: bool,
     pub(crate) visible_devices: Option<String>,
     pub(crate) initialized: bool,
-    /// Whether what is left at the end is a leak of the program's.
-    pub(crate) owns_leftovers: bool,
+    /// Which of the things that are left at the end are leaks of the program's.
+    pub(crate) leftovers: Leftovers,
     /// Whether this process is a fork of one that had initialised the driver.
     orphaned: bool,
     pub(crate) thread: u64,
@@ -35,6 +44,10 @@ pub struct LevelZero {
     pub(crate) last_errors: FxHashMap<u64, CString>,
     /// How many threads are waiting for another to signal.
     pub(crate) sleepers: usize,
+    /// Those of them that wait with no time-out, and have looked since the latest signal.
+    pub(crate) stranded: Vec<Thread>,
+    /// For each list that waits for an event with no signal, its latest command that does.
+    pub(crate) stalls: Vec<Stall>,
     /// The visible root devices, in order.
     pub(crate) roots: Vec<u64>,
     /// Null until it is asked for.
@@ -63,11 +76,13 @@ impl Driver for LevelZero {
             reads_environment: settings.reads_environment,
             visible_devices: settings.visible_devices.clone(),
             initialized: false,
-            owns_leftovers: true,
+            leftovers: Leftovers::All,
             orphaned: false,
             thread: 0,
             last_errors: FxHashMap::default(),
             sleepers: 0,
+            stranded: Vec::new(),
+            stalls: Vec::new(),
             roots: Vec::new(),
             default_context: 0,
             drivers: cells::table("driver", 0)?,
@@ -116,7 +131,9 @@ impl Driver for LevelZero {
         let stuck = self.machine.stuck().into_iter();
         let mut findings: Vec<_> =
             stuck.map(|(list, call, gate)| self.endless_wait(format!("{call} on {list},"), gate)).collect();
-        if self.owns_leftovers {
+        if self.leftovers == Leftovers::Memory {
+            findings.extend(self.memory_leaks(|_| true));
+        } else if self.leftovers == Leftovers::All {
             findings.extend(self.leaks(|_| true));
             findings.extend(self.logs.leaks());
             let contexts = self.contexts.handles().into_iter().filter(|&context| context != self.default_context);
@@ -127,6 +144,7 @@ impl Driver for LevelZero {
 
     fn forked(&mut self) {
         (self.orphaned, self.sleepers) = (self.orphaned || self.initialized, 0);
+        self.stranded.clear();
     }
 
     fn summary(&self) -> String {

@@ -8,14 +8,17 @@ use drygpu_mock::machine::{Failure, Gate, Point};
 use drygpu_spec::FindingKind;
 
 use crate::events::Signal;
+use crate::lists::List;
 use crate::spec::{Facts, calls, errors};
-use crate::{LevelZero, Session};
+use crate::{LevelZero, Session, threads};
 
 pub(crate) const FOREVER: u64 = u64::MAX;
 /// A longer time-out is a way of saying that there is none.
 const LONGEST_TIMEOUT: Duration = Duration::from_secs(3600);
-/// How long a wait without a limit lasts while no other thread signals or appends anything.
-const GRACE: Duration = Duration::from_secs(2);
+/// How often a wait without a limit asks whether another thread can still end it.
+const POLL: Duration = Duration::from_millis(100);
+/// After so long, such a wait says what it is waiting for.
+const PATIENCE: Duration = Duration::from_secs(2);
 
 const NOT_READY: Stop = Stop::Answer(errors::NOT_READY);
 const LOST: Stop = Stop::Answer(errors::DEVICE_LOST);
@@ -26,8 +29,15 @@ impl LevelZero {
         let event = gate.and_then(|Gate(event)| self.events.describe(event));
         let cause =
             event.as_ref().map_or("it waits for itself".into(), |event| format!("nothing signals {}", event.name));
+        let held_up = |list: &List| {
+            let (label, other) = (list.label, list.behind?);
+            let note =
+                format!("note: {label} cannot pass the wait of {other}, which has the same device and queue index");
+            self.machine.stuck().iter().any(|stuck| stuck.0 == label).then_some(note)
+        };
         Finding::new(FindingKind::EndlessWait, format!("{waiter} can never end: {cause}"))
             .with_notes(event.into_iter().flat_map(|event| event.notes))
+            .with_notes(self.lists.handles().into_iter().filter_map(|list| held_up(self.lists.get(list)?)))
     }
 
     /// Waits for commands of `device`, or with no time to do so, asks about them.
@@ -46,38 +56,72 @@ impl LevelZero {
 
 /// Tells the threads that wait that a signal may have come.
 #[inline]
-pub(crate) fn announce(ze: &Session<'_>) {
+pub(crate) fn announce(ze: &mut Session<'_>) {
     if ze.sleepers > 0 {
+        ze.stranded.clear();
         ze.wake();
     }
-}
-
-fn has_other_threads() -> bool {
-    std::fs::read_dir("/proc/self/task").map_or(true, |threads| threads.count() > 1)
 }
 
 /// Repeats `attempt` while it is blocked, as long as `timeout` nanoseconds allow and another thread might signal.
 pub(crate) fn until(ze: &mut Session<'_>, timeout: u64, attempt: impl Fn(&mut LevelZero) -> Outcome) -> Outcome {
     let limit = Some(Duration::from_nanos(timeout)).filter(|&limit| limit <= LONGEST_TIMEOUT);
-    let (mut start, mut expired) = (None, timeout == 0);
+    let (mut start, mut watch) = (None, Watch::default());
     loop {
         let gate = match attempt(ze) {
             Err(Stop::Failed(Failure::Blocked(gate))) => gate,
             outcome => return outcome,
         };
-        let pause = match limit {
-            Some(_) if expired => return Err(NOT_READY),
-            Some(limit) => limit.saturating_sub(start.get_or_insert_with(Instant::now).elapsed()),
-            None if expired || !has_other_threads() => {
-                // If a device is lost, the signal was most likely to come from it.
-                let lost = gate.is_some_and(|Gate(event)| ze.has_lost_device(ze.context_of(event)));
-                return Err(if lost { LOST } else { Failure::Blocked(gate).into() });
+        if let Some(limit) = limit {
+            let left = limit.saturating_sub(start.get_or_insert_with(Instant::now).elapsed());
+            if left.is_zero() {
+                return Err(NOT_READY);
             }
-            None => GRACE,
-        };
-        ze.sleepers += 1;
-        expired = ze.sleep(Some(pause));
-        ze.sleepers -= 1;
+            sleep(ze, left);
+            continue;
+        }
+        // If a device is lost, the signal was most likely to come from it.
+        let lost = gate.is_some_and(|Gate(event)| ze.has_lost_device(ze.context_of(event)));
+        // A simulator that is not the process's own shares that with threads which never call, such as a test runner's.
+        let impatient = watch.quiet >= PATIENCE && (lost || !ze.reads_environment);
+        if impatient || !watch.give_others_a_turn(ze) {
+            return Err(if lost { LOST } else { Failure::Blocked(gate).into() });
+        }
+    }
+}
+
+/// Says whether all of `pause` passed.
+fn sleep(ze: &mut Session<'_>, pause: Duration) -> bool {
+    ze.sleepers += 1;
+    let passed = ze.sleep(Some(pause));
+    ze.sleepers -= 1;
+    passed
+}
+
+/// What a wait without a limit has seen since another thread last signalled or appended anything.
+#[derive(Default)]
+struct Watch {
+    quiet: Duration,
+    parked: Option<Vec<String>>,
+}
+
+impl Watch {
+    /// Sleeps a little, unless no other thread can ever act again. Says whether it did.
+    fn give_others_a_turn(&mut self, ze: &mut Session<'_>) -> bool {
+        let thread = threads::current();
+        ze.stranded.push(thread.clone());
+        let parked = threads::all_parked(&ze.stranded);
+        let hopeless = parked.as_ref().is_some_and(|others| others.is_empty() || parked == self.parked);
+        if !hopeless {
+            if self.quiet >= PATIENCE {
+                let call = ze.machine.journal.call;
+                let text = || format!("{call}, waits for a signal that only another thread can still give");
+                ze.machine.journal.notice("long wait", text);
+            }
+            *self = if sleep(ze, POLL) { Self { quiet: self.quiet + POLL, parked } } else { Self::default() };
+        }
+        ze.stranded.retain(|other| *other != thread);
+        !hopeless
     }
 }
 
@@ -89,10 +133,16 @@ pub(crate) fn for_list(ze: &mut Session<'_>, list: u64, timeout: u64) -> Outcome
 }
 
 fn for_event(ze: &mut Session<'_>, event: u64, timeout: u64) -> Outcome {
-    until(ze, timeout, |ze| match ze.events.need(event)?.signal_for(0, &ze.machine) {
-        Signal::Missing => Err(Failure::Blocked(Some(Gate(event))).into()),
-        Signal::Given => Ok(()),
-        Signal::By(point, device) => ze.finish(device, &[point], timeout),
+    until(ze, timeout, |ze| {
+        // Another thread may have destroyed it.
+        if !ze.events.is_live(event) {
+            ze.admit(calls::still_waiting(event))?;
+        }
+        match ze.events.need(event)?.signal_for(0, &ze.machine) {
+            Signal::Missing => Err(Failure::Blocked(Some(Gate(event))).into()),
+            Signal::Given => Ok(()),
+            Signal::By(point, device) => ze.finish(device, &[point], timeout),
+        }
     })
 }
 

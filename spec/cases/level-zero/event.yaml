@@ -80,6 +80,19 @@ cases:
       - zeEventHostSignal(e)
       - finish(list)
       - assert peek(h, 4) == bytes(1, 1, 1, 1)
+  - id: level-zero/event/host/holds-up-lists-of-the-same-queue
+    about: Lists with one index start their commands in turn. Some hardware lets the second pass, so this is not asked of it.
+    needs: findings
+    steps:
+      - e, same = [new_event(), new_list(dev)]
+      - apart = zeCommandListCreateImmediate(ctx, dev, ze_command_queue_desc_t(index=1))
+      - zeCommandListAppendWaitOnEvents(list, 1, [e])
+      - zeCommandListAppendBarrier(same)
+      - zeCommandListAppendBarrier(apart)
+      - finish(apart)
+      - zeCommandListHostSynchronize(same, 1000) -> not_ready
+      - zeEventHostSignal(e)
+      - finish(same)
   - id: level-zero/event/signal
     steps:
       - e = new_event()

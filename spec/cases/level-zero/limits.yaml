@@ -26,6 +26,14 @@ cases:
       - most = zeDeviceGetProperties(dev).maxMemAllocSize
       - zeMemAllocDevice(ctx, ze_device_mem_alloc_desc_t(), most + 1, 0, dev) -> unsupported_size
       - zeMemAllocDevice(ctx, ze_device_mem_alloc_desc_t(), most, 0, dev)
+  - id: level-zero/limits/allocation-of-no-device
+    needs: findings
+    steps:
+      - most = zeDeviceGetProperties(dev).maxMemAllocSize
+      - zeMemAllocHost(ctx, ze_host_mem_alloc_desc_t(), most + 1, 0) -> unsupported_size
+      - zeMemAllocHost(ctx, ze_host_mem_alloc_desc_t(), most, 0)
+      - zeMemAllocShared(ctx, ze_device_mem_alloc_desc_t(), ze_host_mem_alloc_desc_t(), most + 1, 0, null) -> unsupported_size
+      - zeMemAllocShared(ctx, ze_device_mem_alloc_desc_t(), ze_host_mem_alloc_desc_t(), most, 0, null)
   - id: level-zero/limits/image-description
     needs: findings and images
     steps:

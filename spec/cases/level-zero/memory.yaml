@@ -70,8 +70,9 @@ cases:
   - id: level-zero/alloc/host-full
     needs: findings
     steps:
-      - allocate(host, 0x4000000000000000) -> out_of_host_memory | unsupported_size
-      - allocate(host, 1 MiB)
+      - relaxed = ze_host_mem_alloc_desc_t(pNext=cell(words(ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC, 0, 0, 0, 1, 0)))
+      - zeMemAllocHost(ctx, relaxed, 0x4000000000000000, 0) -> out_of_host_memory | unsupported_size
+      - zeMemAllocHost(ctx, relaxed, zeDeviceGetProperties(dev).maxMemAllocSize + 1, 0)
   - id: level-zero/alloc/apart
     for: {kind: [local, host]}
     steps:

@@ -79,6 +79,7 @@ calls:
       - use: live(event, object.event)
       - use: working(device_of(event))
   - {call: zeEventHostSynchronize, params: {event: event, timeout: int}, fails: device_lost, rules: *watched}
+  - {call: still_waiting, part: true, params: *event, rules: [use: "live(event, object.event)"]}
 
   - call: zeCommandListAppendSignalEvent
     params: &on_list {list: command_list, event: event}

@@ -17,6 +17,15 @@ checks:
     rules:
       - {id: level-zero/alloc/host-full, when: size > host.available, then: [out_of_host_memory, unsupported_size], basis: documented}
 
+  - check: within_host_limit
+    params: {size: size, relaxed: bool}
+    rules:
+      - id: level-zero/alloc/above-host-limit
+        when: size > host.largest and not relaxed
+        then: unsupported_size
+        basis: documented
+        source: Level Zero 1.17, ze_api.h, for the limit; Intel's compute-runtime, context.cpp, for the code
+
   - check: within_limit
     params: {device: device, size: size, relaxed: bool}
     rules:
@@ -111,7 +120,9 @@ checks:
 
 calls:
   - call: zeMemAllocHost
-    params: {context: context, out: bool, flags: host_flags, size: size, align: size, maps: bool, ptr: pointer, length: size}
+    params:
+      {context: context, out: bool, flags: host_flags, size: size, align: size, relaxed: bool, maps: bool, ptr: pointer,
+       length: size}
     branches: [map]
     fails: out_of_host_memory
     source: *map
@@ -120,6 +131,7 @@ calls:
       - use: pointers(out)
       - use: enumeration(known(flags))
       - use: shape(size, align)
+      - use: within_host_limit(size, relaxed)
       - {use: "mappable(ptr, length, flags)", when: maps}
       - {id: level-zero/map/system-memory, when: maps, then: map, basis: documented}
       - use: host_room(size)
@@ -152,6 +164,7 @@ calls:
         basis: assumed
         source: The device reports no capabilities for shared allocations.
       - {use: "within_limit(device, size, relaxed)", when: device != null}
+      - {use: "within_host_limit(size, relaxed)", when: device == null}
       - use: host_room(size)
 
   - call: zeMemFree

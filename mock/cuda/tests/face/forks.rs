@@ -10,23 +10,8 @@ use std::time::Duration;
 use drygpu_abi::cuda::*;
 use drygpu_mock_cuda::Simulator;
 
+use crate::child::in_a_fork;
 use crate::rig::{DRIVER, host_function, simulator, start};
-
-/// What `call` gives in a child of this process.
-fn in_a_fork(call: impl FnOnce() -> CUresult) -> CUresult {
-    let mut status = 0;
-    // SAFETY: the child makes one driver call, which is what is tested, and ends at once.
-    unsafe {
-        let child = libc::fork();
-        if child == 0 {
-            libc::alarm(20);
-            libc::_exit(call() as i32);
-        }
-        libc::waitpid(child, &mut status, 0);
-    }
-    assert!(libc::WIFEXITED(status), "the child hangs or crashes");
-    libc::WEXITSTATUS(status) as CUresult
-}
 
 #[test]
 fn a_child_is_answered_while_its_parent_starts_calls_and_waits() {

@@ -4,5 +4,6 @@
 mod rig;
 mod arguments;
 mod bad_arguments;
+mod child;
 mod forks;
 mod threads;

@@ -50,7 +50,7 @@ impl Slot {
             ze.admit(calls::signal_event(self.list, self.signal))?;
         }
         let list = ze.lists.need_mut(self.list)?;
-        let (device, point) = (list.device, list.submit(&mut ze.machine, after, self.fence, work)?);
+        let (device, point) = (list.device, list.submit(&mut ze.machine, &mut ze.stalls, after, self.fence, work)?);
         for &event in self.waits() {
             ze.events.need_mut(event)?.used_by(point, &ze.machine);
         }

@@ -112,20 +112,13 @@ fn a_reset_that_cannot_run_yet_leaves_the_event_signalled() {
 }
 
 #[test]
-fn another_thread_can_end_a_wait() {
-    let rig = Rig::new();
-    let (list, go, simulator) = (rig.list(0), event(rig.pool(false), 0), rig.simulator().clone());
-    fill(list, rig.memory(0), 1, 0, &[go]);
-    std::thread::scope(|scope| {
-        scope.spawn(|| {
-            let _bound = simulator.bind();
-            while !simulator.trace().contains("zeCommandListHostSynchronize") {
-                std::thread::yield_now();
-            }
-            ok("zeEventHostSignal", &[go]);
-        });
-        drygpu_mock::judge::Face::machine_mut(&mut *simulator.session()).journal.start_trace();
-        assert_eq!(finish(list), 0);
-    });
-    assert_eq!(rig.findings(), "");
+fn a_signal_cannot_pass_its_wait_on_one_queue_index() {
+    assert_snapshot!(twins("2xintel", &[], |rig, corrected| {
+        let desc = ze_command_queue_desc_t { index: corrected.into(), ..Default::default() };
+        let signaller = make("zeCommandListCreateImmediate", &[rig.context, rig.devices[0], at(&desc)]);
+        let (waiter, filled) = (rig.list(0), event(rig.pool(false), 0));
+        barrier(waiter, &[filled]);
+        fill(signaller, rig.memory(0), 1, filled, &[]);
+        assert_eq!(finish(waiter) == 0, corrected);
+    }));
 }

@@ -67,7 +67,7 @@ pub(crate) fn show(findings: &[Finding]) -> String {
 }
 
 pub(crate) struct Rig {
-    binding: Binding<LevelZero>,
+    binding: Option<Binding<LevelZero>>,
     pub driver: u64,
     pub devices: [u64; 2],
     pub context: u64,
@@ -82,6 +82,11 @@ impl Rig {
         let faults = faults.iter().map(|fault| fault.parse().unwrap()).collect();
         let binding =
             Simulator::new(Settings { faults, ..Settings::new(&Topology::open(machine).unwrap()) }).unwrap().bind();
+        Self::start(Some(binding))
+    }
+
+    /// With no binding, the calls go to the process's simulator.
+    pub(crate) fn start(binding: Option<Binding<LevelZero>>) -> Self {
         ok("zeInit", &[0]);
         let (driver, mut devices) = (make("zeDriverGet", &[at_mut(&mut 1_u32)]), [0_u64; 2]);
         ok("zeDeviceGet", &[driver, at_mut(&mut 2_u32), at_mut(&mut devices)]);
@@ -94,7 +99,7 @@ impl Rig {
     }
 
     pub(crate) fn simulator(&self) -> &Simulator {
-        self.binding.simulator()
+        self.binding.as_ref().unwrap().simulator()
     }
 
     /// The findings so far.

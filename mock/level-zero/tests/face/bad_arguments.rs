@@ -1,22 +1,17 @@
 //! Every modelled entry point, with null, stale and foreign handles and absurd sizes.
 
-#[path = "../../cuda/tests/face/arguments.rs"]
-mod arguments;
-
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use arguments::{Arguments, panics};
 use drygpu_abi::level_zero::*;
 use drygpu_mock::Topology;
 use drygpu_mock::driver::Settings;
 use drygpu_mock_level_zero::{Simulator, lookup, modelled};
 
-const CALLS: usize = 60;
+use crate::arguments::{Arguments, panics};
+use crate::rig::at;
 
-fn at<T>(value: &T) -> u64 {
-    std::ptr::from_ref(value) as u64
-}
+const CALLS: usize = 60;
 
 fn call(symbol: &str, values: &[Vec<u8>]) -> u64 {
     // SAFETY: the simulated driver gives each symbol the signature that the ABI declares.

@@ -1,0 +1,12 @@
+//! Calls the simulated Level Zero driver through its C entry points, as careless and busy programs do.
+
+#[path = "../../../cuda/tests/face/arguments.rs"]
+mod arguments;
+mod bad_arguments;
+#[path = "../../../cuda/tests/face/child.rs"]
+mod child;
+mod forks;
+#[allow(dead_code)]
+#[path = "../driver/rig.rs"]
+mod rig;
+mod threads;
