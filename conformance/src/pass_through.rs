@@ -8,6 +8,7 @@ use drygpu_spec::cases::{Action, Case, SUCCESS, Step};
 use drygpu_spec::expr::{Expr, Form};
 
 use crate::bench::Trial;
+use crate::deviations::Deviations;
 use crate::{CaseReport, Status};
 
 /// Words of a step, and what they need.
@@ -25,6 +26,23 @@ const STAND_INS: [(&str, &str); 3] = [
     ("host_read", "checks of host access"),
     ("host_write", "checks of host access"),
 ];
+
+/// Parts of the names of the calls that give a device memory to touch.
+const COMMANDS: [&str; 6] = ["copy", "fill", "read", "write", "map", "launch"];
+
+/// The skip of a case that could make the runtime misuse a real GPU, which is undefined. `known` are the built-in deviations.
+pub(crate) fn spare_hardware(case: &Case, known: &Deviations) -> Option<CaseReport> {
+    let is_wrong_command =
+        |step: &Step| refused_call(step).is_some_and(|name| COMMANDS.iter().any(|it| name.contains(it)));
+    let why = if case.steps.iter().any(is_wrong_command) {
+        "Unified Runtime may pass a wrong command on to the GPU"
+    } else if known.lists(case) {
+        "Unified Runtime is known to go wrong here, and may misuse the GPU"
+    } else {
+        return None;
+    };
+    Some(CaseReport { missing: Some(format!("the simulator ({why})")), ..CaseReport::new(case) })
+}
 
 /// Runs what `case` has left once the steps that cannot be judged are taken out.
 pub(crate) fn run(case: &Case, run: impl FnOnce(&Case) -> Trial) -> Trial {
@@ -64,10 +82,41 @@ fn skip(report: &mut CaseReport, absent: &str) {
 fn needs(step: &Step) -> Option<&'static str> {
     let mentions = |word: &str| step.text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|it| it == word);
     let judges = |call: &str| match &step.action {
-        Action::Call(Expr { form: Form::Call(name, ..), .. }, codes) => name == call && *codes != [SUCCESS],
         Action::Assert(_) => call == "connection" && mentions(call),
-        _ => false,
+        _ => refused_call(step) == Some(call),
     };
     let absent = ABSENT.iter().find(|(word, _)| mentions(word));
     absent.or_else(|| STAND_INS.iter().find(|(call, _)| judges(call))).map(|&(_, what)| what)
+}
+
+/// The call that `step` makes, if it may be refused.
+fn refused_call(step: &Step) -> Option<&str> {
+    match &step.action {
+        Action::Call(Expr { form: Form::Call(name, ..), .. }, codes) if *codes != [SUCCESS] => Some(name),
+        _ => None,
+    }
+}
+
+#[test]
+fn hardware_gets_no_wrong_command_and_no_case_that_is_known_to_go_wrong() {
+    let suite = crate::Suite::builtin();
+    let known = Deviations::load(&[], &suite).unwrap();
+    let why = |id: &str| {
+        let skip = spare_hardware(suite.cases.iter().find(|case| case.id.starts_with(id)).expect(id), &known)?;
+        assert_eq!(skip.status, Status::Skipped);
+        skip.missing
+    };
+    for id in [
+        "usm/copy/past-the-destination",
+        "usm/fill/bounds",
+        "buffer/map/bounds",
+        "image/bounds/",
+        "usm/kernel/wrong-arguments",
+    ] {
+        assert!(why(id).expect(id).contains("a wrong command"), "{id}");
+    }
+    for id in ["context/default/memory-outlives-its-handle", "peer/copy/pushed/way=none"] {
+        assert!(why(id).expect(id).contains("known to go wrong"), "{id}");
+    }
+    assert_eq!(["context/default/shared", "queue/wait/", "peer/copy/pushed/"].map(why), [None, None, None]);
 }

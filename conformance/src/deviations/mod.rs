@@ -69,6 +69,11 @@ impl Deviations {
         Self(ours)
     }
 
+    /// Whether any of them is about `case`.
+    pub(crate) fn lists(&self, case: &Case) -> bool {
+        self.0.iter().any(|deviation| selects(&deviation.cases, &case.id))
+    }
+
     /// Makes a failure that is on record an expected one, and fails any other result of a listed case.
     pub(crate) fn judge(&self, case: &Case, mut result: CaseReport) -> CaseReport {
         let listed: Vec<_> = self.0.iter().filter(|deviation| selects(&deviation.cases, &case.id)).collect();

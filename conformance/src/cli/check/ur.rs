@@ -12,7 +12,7 @@ use crate::deviations::Deviations;
 use crate::exec::Stage;
 use crate::failure::Phase;
 use crate::worker::Supervisor;
-use crate::{CaseReport, Failure, RanOn, Report, Suite};
+use crate::{CaseReport, Failure, RanOn, Report, Suite, pass_through};
 
 /// What a worker's environment has, unless the user's says otherwise.
 const DEFAULTS: [(&str, &str); 2] = [
@@ -35,6 +35,7 @@ pub(super) fn run(options: &Options, suite: &Suite, known: &Deviations, output: 
     };
     let (mut supervisor, greeting) = Supervisor::start(&launcher, options.timeout).map_err(Exit::NoDevice)?;
     let known = applying(known, &greeting)?;
+    let builtin = applying(&Deviations::load(&[], suite)?, &greeting)?;
     let mut report = greeting.report;
     output.print(header(&report))?;
     output.print(format_args!("Unified Runtime of intel-sycl-rt {}\n", report.driver))?;
@@ -42,7 +43,8 @@ pub(super) fn run(options: &Options, suite: &Suite, known: &Deviations, output: 
         if output.closed && !options.results.has_files() {
             return Err(Exit::Failed);
         }
-        let Some(mut result) = supervisor.run_unless_interrupted(case) else { break };
+        let spared = (report.ran_on == RanOn::Hardware).then(|| pass_through::spare_hardware(case, &builtin)).flatten();
+        let Some(mut result) = spared.or_else(|| supervisor.run_unless_interrupted(case)) else { break };
         if let Some(finding) = stage.as_ref().and_then(Stage::first_finding) {
             blame(&mut result, Failure::new(case, Phase::CleanUp, "no finding", finding));
         }
