@@ -80,6 +80,15 @@ static void race(sycl::queue &first, sycl::queue &second) {
     sycl::free(memory, first);
 }
 
+// An overrun and a leak, which the runtime's pools would hide.
+static void careless(sycl::queue &queue) {
+    try {
+        queue.memset(sycl::malloc_device(100, queue), 0, 101).wait();
+    } catch (const sycl::exception &) {
+        std::cout << "refused\n";
+    }
+}
+
 int main(int argc, char **argv) {
     const std::string part = argc == 2 ? argv[1] : "";
     const auto devices = sycl::platform{sycl::gpu_selector_v}.get_devices();
@@ -99,12 +108,14 @@ int main(int argc, char **argv) {
         registered(first);
     } else if (part == "race") {
         race(first, second);
+    } else if (part == "careless") {
+        careless(first);
     } else if (part == "allocate") {
         void *memory = sycl::malloc_device(64 << 20, first);
         std::cout << (memory ? "allocated" : "no memory") << "\n";
         sycl::free(memory, first);
     } else {
-        std::cerr << "usage: host_only contexts|copies|race|allocate\n";
+        std::cerr << "usage: host_only contexts|copies|race|careless|allocate\n";
         return 2;
     }
 }
