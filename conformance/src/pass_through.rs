@@ -118,5 +118,8 @@ fn hardware_gets_no_wrong_command_and_no_case_that_is_known_to_go_wrong() {
     for id in ["context/default/memory-outlives-its-handle", "peer/copy/pushed/way=none"] {
         assert!(why(id).expect(id).contains("known to go wrong"), "{id}");
     }
-    assert_eq!(["context/default/shared", "queue/wait/", "peer/copy/pushed/"].map(why), [None, None, None]);
+    assert_eq!(
+        ["context/default/shared", "queue/wait/", "peer/copy/pushed/way=migratable"].map(why),
+        [None, None, None]
+    );
 }
