@@ -5,11 +5,11 @@ use std::sync::Arc;
 use std::{env, thread};
 
 use drygpu_spec::rules::{Rule, Rules};
-use drygpu_spec::{FindingKind, Param};
+use drygpu_spec::{Error, FindingKind, Param};
 
 use crate::adapter::State;
 use crate::judge::Face;
-use crate::machine::Kernel;
+use crate::machine::{Kernel, Origin};
 use crate::{Fault, Finding, Launch, Schedule, Topology};
 
 const SCHEDULE_VARIABLE: &str = "DRYGPU_SCHEDULE";
@@ -33,6 +33,8 @@ const SCHEDULE_VARIABLE: &str = "DRYGPU_SCHEDULE";
 pub struct MockAdapter {
     pub(crate) state: State,
     finished: bool,
+    /// The latest call that failed.
+    failed: Option<(Origin, Error)>,
 }
 
 impl MockAdapter {
@@ -43,7 +45,7 @@ impl MockAdapter {
     /// If `DRYGPU_SCHEDULE` is set to something that is not a [`Schedule`]. If it is one, it
     /// replaces the schedule of every mock, which is how a seed is repeated.
     pub fn new(topology: &Topology) -> Self {
-        Self { state: State::new(topology), finished: false }.with_schedule(Schedule::Late)
+        Self { state: State::new(topology), finished: false, failed: None }.with_schedule(Schedule::Late)
     }
 
     /// A mock of a built-in machine or of a machine file.
@@ -143,6 +145,11 @@ impl MockAdapter {
         self.take_findings()
     }
 
+    #[cold]
+    pub(crate) fn remember(&mut self, error: &Error) {
+        self.failed = Some((self.state.machine.journal.call, error.clone()));
+    }
+
     /// How to get the same run again, if that takes more than running the test again.
     pub(crate) fn repeat_hint(&self) -> Option<String> {
         let schedule = self.state.machine.schedule();
@@ -201,6 +208,8 @@ impl Drop for MockAdapter {
         }
         // A test that is already failing has not had the chance to clean up, so leaks say nothing.
         let failing = thread::panicking();
+        // A test that leaves by `?` drops the mock first, and the panic below would hide its error.
+        let last = self.failed.take().filter(|(call, _)| *call == self.state.machine.journal.call);
         let findings = if failing { self.take_findings() } else { self.conclude() };
         let mut lines: Vec<String> = findings.iter().map(Finding::to_string).collect();
         if failing {
@@ -211,6 +220,7 @@ impl Drop for MockAdapter {
             self.state.machine.faults.unfired().map(|fault| format!("error: the fault {fault} never happened")),
         );
         if !lines.is_empty() {
+            lines.extend(last.map(|(call, error)| format!("note: the last call was {call}, and failed with {error}")));
             lines.extend(self.repeat_hint());
             panic!("the mock GPU found a problem\n{}", lines.join("\n"));
         }

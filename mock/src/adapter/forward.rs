@@ -11,7 +11,7 @@ macro_rules! forward {
             $(fn $name(&mut self, $($arg: $ty),*) -> Result<$out> {
                 self.state.machine.journal.rule = None;
                 let outcome = self.state.$name($($arg),*);
-                self.state.conclude(outcome)
+                self.state.conclude(outcome).inspect_err(|error| self.remember(error))
             })*
         }
     };

@@ -16,6 +16,18 @@ fn dropping_a_mock_with_findings_fails_the_test() {
 }
 
 #[test]
+fn an_early_return_shows_its_error_beside_its_leaks() {
+    let leave = |go_on: bool| {
+        let mut rig = Rig::on("h100");
+        if rig.gpu.usm_host_alloc(rig.context, 0, 0).is_err() && go_on {
+            rig.gpu.queue_finish(rig.a).unwrap();
+        }
+    };
+    assert!(panic_message(|| leave(false)).contains("usm_host_alloc, and failed with invalid_usm_size"));
+    assert!(!panic_message(|| leave(true)).contains("invalid_usm_size"));
+}
+
+#[test]
 fn a_failing_test_keeps_its_own_message() {
     let message = panic_message(|| {
         let rig = Rig::on("h100");
