@@ -11,7 +11,7 @@ use super::backlog::Backlog;
 use super::context::Context;
 use super::copy::{End, LONGEST_SPAN};
 use super::driver::Api;
-use super::event::Event;
+use super::event::{Event, Events};
 use super::list::List;
 use super::memory::{Image, Memory};
 use super::topology::{Gpu, Topology};
@@ -30,6 +30,11 @@ impl LevelZero {
     pub(super) fn new(driver: &Driver) -> Result<Self> {
         let api = Arc::new(driver.api());
         Ok(Self { topology: Topology::query(&api, driver)?, api, driver: driver.raw, backlog: Backlog::default() })
+    }
+
+    fn events(&self) -> Events {
+        let peers = &self.topology.peers;
+        Events::new(peers.iter().all(|row| row.iter().filter(|peer| peer.access).count() == peers.len() - 1))
     }
 
     fn gpu(&self, device: DeviceIndex) -> &Gpu {
@@ -86,6 +91,7 @@ impl Backend for LevelZero {
         Ok(Context::borrowed(
             &self.api,
             raw.ok_or_else(|| refusal!(UnsupportedFeature, "there is no default context"))?,
+            self.events(),
         ))
     }
 
@@ -97,7 +103,7 @@ impl Backend for LevelZero {
                 roots.push(root);
             }
         }
-        Context::create(&self.api, self.driver, &mut roots)
+        Context::create(&self.api, self.driver, &mut roots, self.events())
     }
 
     fn create_stream(&self, context: &Arc<Context>, device: DeviceIndex, flags: QueueFlags) -> Result<Arc<List>> {

@@ -19,24 +19,25 @@ pub(super) struct Context {
 }
 
 impl Context {
-    pub(super) fn borrowed(api: &Arc<Api>, raw: ze_context_handle_t) -> Arc<Self> {
-        Self::over(api, raw, false)
+    pub(super) fn borrowed(api: &Arc<Api>, raw: ze_context_handle_t, events: Events) -> Arc<Self> {
+        Self::over(api, raw, false, events)
     }
 
     pub(super) fn create(
         api: &Arc<Api>,
         driver: ze_driver_handle_t,
         devices: &mut [ze_device_handle_t],
+        events: Events,
     ) -> Result<Arc<Self>> {
         let (desc, mut raw) = (tagged!(ze_context_desc_t, ZE_STRUCTURE_TYPE_CONTEXT_DESC), Default::default());
         let count = devices.len() as u32;
         // SAFETY: the devices are the driver's, and the pointers are valid.
         unsafe { call!(api, context.zeContextCreateEx(driver, &desc, count, devices.as_mut_ptr(), &mut raw)) }?;
-        Ok(Self::over(api, raw, true))
+        Ok(Self::over(api, raw, true, events))
     }
 
-    fn over(api: &Arc<Api>, raw: ze_context_handle_t, owned: bool) -> Arc<Self> {
-        Arc::new(Self { api: api.clone(), raw, owned, events: Mutex::default(), programs: Mutex::default() })
+    fn over(api: &Arc<Api>, raw: ze_context_handle_t, owned: bool, events: Events) -> Arc<Self> {
+        Arc::new(Self { api: api.clone(), raw, owned, events: events.into(), programs: Mutex::default() })
     }
 
     pub(super) fn events(&self) -> MutexGuard<'_, Events> {

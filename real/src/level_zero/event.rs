@@ -17,12 +17,20 @@ const POOL_SIZE: usize = 64;
 /// event only over a link to the device that signals it, and the host cannot signal one.
 #[derive(Default)]
 pub(super) struct Events {
+    flags: ze_event_pool_flags_t,
     pools: Vec<ze_event_pool_handle_t>,
     all: Vec<ze_event_handle_t>,
     idle: Vec<ze_event_handle_t>,
 }
 
 impl Events {
+    /// `linked` says whether every GPU can access every other.
+    pub(super) fn new(linked: bool) -> Self {
+        // On some GPUs Intel's driver makes an event of an in-order list counter-based, unless its pool is for IPC.
+        let stays_regular = if linked { 0 } else { ZE_EVENT_POOL_FLAG_IPC };
+        Self { flags: ZE_EVENT_POOL_FLAG_HOST_VISIBLE | stays_regular, ..Self::default() }
+    }
+
     /// An event that is not signalled.
     fn take(&mut self, api: &Api, context: ze_context_handle_t) -> Result<ze_event_handle_t> {
         if let Some(event) = self.idle.pop() {
@@ -30,7 +38,7 @@ impl Events {
             return unsafe { call!(api, event.zeEventHostReset(event)) }.map(|()| event);
         }
         if self.all.len() == self.pools.len() * POOL_SIZE {
-            let (stype, flags) = (ZE_STRUCTURE_TYPE_EVENT_POOL_DESC, ZE_EVENT_POOL_FLAG_HOST_VISIBLE);
+            let (stype, flags) = (ZE_STRUCTURE_TYPE_EVENT_POOL_DESC, self.flags);
             let desc = tagged!(ze_event_pool_desc_t, stype, flags, count: POOL_SIZE as u32);
             let mut pool = Default::default();
             // SAFETY: the pointers are valid, and no list of devices means all.
