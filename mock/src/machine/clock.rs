@@ -49,6 +49,9 @@ impl Clock {
     }
 }
 
+/// Keeps queues that wait for each other in flat memory, even if the host never waits.
+const MAX_ENTRIES: usize = 4096;
+
 /// One queue's clock over time: each entry holds from its command on.
 #[derive(Debug, Default)]
 pub(super) struct Timeline(VecDeque<(u64, Clock)>);
@@ -64,8 +67,15 @@ impl Timeline {
         later.checked_sub(1).map(|at| self.0[at].1.clone()).unwrap_or_default()
     }
 
-    pub(super) fn set_from(&mut self, count: u64, clock: Clock) {
+    /// `run` is how many of the queue's commands have run.
+    pub(super) fn set_from(&mut self, count: u64, clock: Clock, run: u64) {
         self.0.push_back((count, clock));
+        // The oldest commands take on a later one's clock. That can hide a race but not invent one,
+        // and all that the clock names has run.
+        while self.0.len() > MAX_ENTRIES && self.0[1].0 <= run {
+            self.0[1].0 = self.0[0].0;
+            self.0.pop_front();
+        }
     }
 
     /// Drops what the host has learnt by waiting for the first `count` commands.
@@ -73,4 +83,15 @@ impl Timeline {
     pub(super) fn forget_until(&mut self, count: u64) {
         while self.0.pop_front_if(|(from, _)| *from <= count).is_some() {}
     }
+}
+
+#[test]
+fn a_long_timeline_errs_only_towards_order_and_only_about_old_commands() {
+    let (mut timeline, other, last) = (Timeline::default(), QueueId(2), 3 * MAX_ENTRIES as u64);
+    let mut extend = |counts: std::ops::RangeInclusive<u64>, run| {
+        counts.for_each(|count| timeline.set_from(count, Clock::of(vec![Point { queue: other, count }]), run));
+        (timeline.0.len(), [9, 10, last - 100].map(|count| timeline.at(count).count(other)))
+    };
+    assert_eq!(extend(10..=last - 1, 0), (last as usize - 10, [0, 10, last - 100]));
+    assert_eq!(extend(last..=last, last), (MAX_ENTRIES, [0, last + 1 - MAX_ENTRIES as u64, last - 100]));
 }

@@ -20,6 +20,20 @@ struct Lane {
     latest: Stamp,
     reads: Spans<Stamp>,
     writes: Spans<Stamp>,
+    /// The number of spans at which to drop those that the host has waited for.
+    sweep_at: usize,
+}
+
+impl Lane {
+    const FIRST_SWEEP: usize = 64;
+
+    /// A program that always keeps some work in flight never lets the whole lane go.
+    #[cold]
+    fn sweep(&mut self, awaited: u64) {
+        self.reads.retain(|stamp| stamp.count > awaited);
+        self.writes.retain(|stamp| stamp.count > awaited);
+        self.sweep_at = Self::FIRST_SWEEP + 2 * (self.reads.len() + self.writes.len());
+    }
 }
 
 /// An earlier access that nothing orders before a new one.
@@ -75,15 +89,38 @@ impl History {
         })
     }
 
+    /// `awaited` is how many of the queue's commands the host has waited for.
     #[inline]
-    pub(super) fn record(&mut self, queue: QueueId, stamp: Stamp, area: Area, writes: bool) {
+    pub(super) fn record(&mut self, queue: QueueId, awaited: u64, stamp: Stamp, area: Area, writes: bool) {
         let at = self.lanes.iter().position(|lane| lane.queue == queue).unwrap_or_else(|| {
-            self.lanes.push(Lane { queue, latest: stamp, reads: Spans::None, writes: Spans::None });
+            self.lanes.push(Lane {
+                queue,
+                latest: stamp,
+                reads: Spans::None,
+                writes: Spans::None,
+                sweep_at: Lane::FIRST_SWEEP,
+            });
             self.lanes.len() - 1
         });
         let lane = &mut self.lanes[at];
         lane.latest = stamp;
         let map = if writes { &mut lane.writes } else { &mut lane.reads };
         area.runs().for_each(|run| map.insert(run, stamp));
+        if map.len() > lane.sweep_at {
+            lane.sweep(awaited);
+        }
+    }
+}
+
+#[test]
+fn a_stream_of_writes_keeps_those_in_flight_and_few_others() {
+    const IN_FLIGHT: u64 = 3;
+    let (mut history, queue) = (History::default(), QueueId(1));
+    for count in IN_FLIGHT + 1..1000 {
+        let awaited = count - IN_FLIGHT;
+        history.record(queue, awaited, Stamp { count, origin: Origin::default() }, Area::run(count, 1), true);
+        let first = history.conflict(Area::run(0, 1000), false, |_| awaited).map(|conflict| conflict.bytes.start);
+        assert_eq!(first, Some(awaited.max(IN_FLIGHT) + 1));
+        assert!(history.lanes[0].writes.len() < 2 * Lane::FIRST_SWEEP);
     }
 }

@@ -147,7 +147,8 @@ impl Queues {
         points.extend(current.points());
         points.retain(|&point| point.queue != id && !self.is_awaited(point));
         let clock = Clock::of(points);
-        self[id].timeline.set_from(count, clock.clone());
+        let queue = &mut self[id];
+        queue.timeline.set_from(count, clock.clone(), queue.run);
         clock
     }
 

@@ -47,7 +47,8 @@ impl Machine {
             let before = |queue| if queue == point.queue { u64::MAX } else { clock.count(queue) };
             self.check_access(origin, Some(point.queue), access, before);
             let (ledger, area) = (self.ledger(access.region.block), access.region.area);
-            self.memory[ledger].history.record(point.queue, Stamp { count: point.count, origin }, area, access.writes);
+            let (awaited, stamp) = (self.queues.awaited(point.queue), Stamp { count: point.count, origin });
+            self.memory[ledger].history.record(point.queue, awaited, stamp, area, access.writes);
             if access.reads {
                 self.memory[access.region.block].watch(point, area);
             }

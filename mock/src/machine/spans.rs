@@ -41,6 +41,22 @@ impl<V: Clone + Eq> Spans<V> {
         }
     }
 
+    #[inline]
+    pub(super) fn len(&self) -> usize {
+        match self {
+            Self::None => 0,
+            Self::One(..) => 1,
+            Self::Many(map) => map.len(),
+        }
+    }
+
+    pub(super) fn retain(&mut self, keep: impl Fn(&V) -> bool) {
+        let all = std::mem::take(self);
+        all.overlapping(0..u64::MAX)
+            .filter(|(_, value)| keep(value))
+            .for_each(|(range, value)| self.insert(range, value.clone()));
+    }
+
     fn many(&mut self) -> &mut RangeMap<u64, V> {
         loop {
             *self = Self::Many(Box::new(match self {

@@ -72,13 +72,18 @@ impl Store {
     #[inline(always)]
     pub(super) fn overwrite(&mut self, range: Range<u64>) -> &mut [u8] {
         self.contents.insert(range.clone(), Content::Bytes);
+        &mut self.bytes_mut()[indices(&range)]
+    }
+
+    #[inline(always)]
+    fn bytes_mut(&mut self) -> &mut [u8] {
         if let Bytes::Untouched = self.bytes {
             self.bytes = self.backing();
         }
         match &mut self.bytes {
             Bytes::Untouched => unreachable!("it was just backed"),
-            Bytes::Heap(bytes) => &mut bytes[indices(&range)],
-            Bytes::Mapped(bytes) => &mut bytes[indices(&range)],
+            Bytes::Heap(bytes) => bytes,
+            Bytes::Mapped(bytes) => bytes,
         }
     }
 
@@ -143,8 +148,13 @@ impl Store {
 
     /// Copies `range` of this store to `offset`, as if through a temporary.
     pub(super) fn copy_within(&mut self, offset: u64, range: Range<u64>) {
-        let mut temporary = Self::new(range.end - range.start);
+        let size = range.end - range.start;
+        if self.contents.overlapping(range.clone()).next() == Some((range.clone(), &Content::Bytes)) {
+            self.contents.insert(offset..offset + size, Content::Bytes);
+            return self.bytes_mut().copy_within(indices(&range), offset as usize);
+        }
+        let mut temporary = Self::new(size);
         temporary.copy_from(0, self, range);
-        self.copy_from(offset, &temporary, 0..temporary.size);
+        self.copy_from(offset, &temporary, 0..size);
     }
 }

@@ -1,5 +1,6 @@
 //! One allocation or registration.
 
+use std::collections::VecDeque;
 use std::ops::Deref;
 
 use drygpu_spec::HostPages;
@@ -135,17 +136,19 @@ pub struct Block {
     /// As requested.
     pub flags: u64,
     pub(super) backing: Backing,
+    pub(super) is_freed: bool,
     /// One until it is freed, one for each queued use, and one for each block whose ledger it is.
     pub(in crate::machine) holders: u32,
     pub(in crate::machine) ledger: Option<BlockId>,
     pub(in crate::machine) history: History,
-    pub(in crate::machine) watches: Vec<Watch>,
+    pub(in crate::machine) watches: VecDeque<Watch>,
 }
 
 impl Block {
     pub(super) fn new(identity: Identity, request: &Request, backing: Backing) -> Self {
         let Request { owner, flags, ledger, .. } = *request;
-        Self { identity, owner, flags, backing, holders: 1, ledger, history: History::default(), watches: Vec::new() }
+        let (history, watches) = Default::default();
+        Self { identity, owner, flags, backing, is_freed: false, holders: 1, ledger, history, watches }
     }
 
     /// False for registered pages that the host cannot write.

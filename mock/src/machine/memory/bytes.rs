@@ -67,14 +67,14 @@ impl Block {
     /// Remembers what `area` holds now, if the host can change it unseen.
     pub(in crate::machine) fn watch(&mut self, reader: Point, area: Area) {
         if let Backing::Host(_) = self.backing {
-            self.watches.push(Watch { reader, area, digest: self.digest(area) });
+            self.watches.push_back(Watch { reader, area, digest: self.digest(area) });
         }
     }
 
     /// Ends `reader`'s watch of `area`, and says whether the bytes changed during it.
     pub(in crate::machine) fn end_watch(&mut self, reader: Point, area: Area) -> bool {
         let found = self.watches.iter().position(|watch| watch.reader == reader && watch.area == area);
-        found.is_some_and(|at| self.watches.remove(at).digest != self.digest(area))
+        found.and_then(|at| self.watches.remove(at)).is_some_and(|watch| watch.digest != self.digest(area))
     }
 }
 

@@ -27,6 +27,8 @@ pub struct Memory {
     by_address: BTreeMap<u64, BlockId>,
     /// Start, size and id of the last two blocks found. The rules ask about one pointer many times.
     recent: Cell<[(u64, u64, BlockId); 2]>,
+    /// By a hash of the address, the block that was last found there. It saves the tree's cache misses.
+    hints: Vec<Cell<BlockId>>,
     /// The last address found to be the program's own, until the next block is made.
     foreign: Cell<u64>,
     device_space: AddressSpace,
@@ -51,6 +53,7 @@ impl Memory {
             vacant: Vec::new(),
             by_address: BTreeMap::new(),
             recent: Cell::new([NOTHING; 2]),
+            hints: Vec::new(),
             foreign: Cell::new(0),
             device_space: AddressSpace::for_devices(),
             host_space: AddressSpace::for_host(),
@@ -80,8 +83,16 @@ impl Memory {
 
     #[inline(never)]
     fn search(&self, address: u64) -> Option<BlockId> {
-        let below = self.by_address.range(..=address).next_back().map(|(&start, &id)| (start, self[id].size, id));
-        let found = below.filter(|&(start, size, _)| address - start < size);
+        let hash = (address >> 9).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let hint = self.hints.get(((u128::from(hash) * self.hints.len() as u128) >> 64) as usize);
+        let holding = |id: BlockId| {
+            let block = self.blocks[id.0 as usize].as_ref().filter(|block| !block.is_freed && block.base != 0)?;
+            (address.wrapping_sub(block.base) < block.size).then_some((block.base, block.size, id))
+        };
+        let found = hint.and_then(|hint| {
+            let below = || holding(*self.by_address.range(..=address).next_back()?.1);
+            holding(hint.get()).or_else(|| below().inspect(|&(.., id)| hint.set(id)))
+        });
         match found {
             Some(entry) => self.recent.set([entry, self.recent.get()[0]]),
             None if !self.is_reserved(address, 1) => self.foreign.set(address),
@@ -203,6 +214,9 @@ impl Memory {
         let block = Block::new(Identity { label, kind, base, size, device, made }, &request, backing);
         let id = self.vacant.pop().unwrap_or_else(|| {
             self.blocks.push(None);
+            if self.blocks.len().is_power_of_two() {
+                self.hints = vec![Cell::new(BlockId(0)); 8 * self.blocks.len()];
+            }
             BlockId(self.blocks.len() as u32 - 1)
         });
         self.blocks[id.0 as usize] = Some(block);
@@ -306,6 +320,7 @@ impl Machine {
             self.journal.effect(|| format!("free {}: {}", identity.label, identity.contents()));
         }
         let memory = &mut self.memory;
+        memory[id].is_freed = true;
         if let Some(room) = memory.account(identity.kind, identity.device) {
             *room += identity.size;
         }
