@@ -11,8 +11,10 @@ use std::process::ExitCode;
 type Outcome = Result<(), Box<dyn Error>>;
 
 const USAGE: &str = "usage: drygpu-benchmarks scale
+       drygpu-benchmarks calls
        drygpu-benchmarks hardware DRYGPU PLOT.svg
-`hardware` needs an NVIDIA GPU. DRYGPU is the path of a release build of drygpu.";
+`calls` times whichever CUDA driver it finds. `hardware` needs an NVIDIA GPU.
+DRYGPU is the path of a release build of drygpu.";
 
 fn main() -> ExitCode {
     let args: Vec<String> = std::env::args().skip(1).collect();

@@ -28,7 +28,7 @@ pub(crate) fn lines(device: &str, rows: &[(u64, [f64; 2])]) -> String {
             rows.iter().enumerate().map(|(at, row)| format!("{:.0},{:.0}", x(at), y(row.1[series]))).collect();
         let style = format!("fill='none' stroke='{colour}' stroke-width='2' stroke-dasharray='{dashes}'");
         parts.push(format!("<polyline points='{}' {style}/>", points.join(" ")));
-        parts.extend(rows.last().map(|last| text(580.0, y(last.1[series]) - 8.0, "end", name)));
+        parts.extend(rows.last().map(|last| text(572.0, (y(last.1[series]) - 8.0).max(36.0), "end", name)));
     }
     parts.join("\n") + "\n</svg>\n"
 }

@@ -14,12 +14,21 @@ use crate::{Outcome, output};
 /// Takes 1 for the usual size and 10 for ten times it.
 type Measure = fn(usize) -> String;
 
-const MEASUREMENTS: [(&str, Measure); 8] = [
+const MEASUREMENTS: [(&str, Measure); 10] = [
     ("Allocate and free among 100,000 allocations, against among 10", |scale| {
-        among_allocations(scale, |cuda, _| cuda.alloc_free())
+        among_allocations(scale, 10, |cuda, _| cuda.alloc_free())
     }),
-    ("Query each of 10 allocations in turn, likewise", |scale| among_allocations(scale, Cuda::query)),
-    ("Memory growth over 10 million waited-for operations", flat_memory),
+    ("Query each of 10 allocations in turn, likewise", |scale| among_allocations(scale, 10, Cuda::query)),
+    ("Query all allocations in a scattered order, likewise", |scale| among_allocations(scale, usize::MAX, Cuda::query)),
+    ("Memory growth over 10 million waited-for operations", |scale| {
+        flat_memory(scale, |cuda, stream, _| {
+            cuda.wait(stream);
+            cuda.alloc_free();
+        })
+    }),
+    ("The same if two streams wait for each other, and the host never", |scale| {
+        flat_memory(scale, |cuda, stream, other| cuda.follow(other, stream))
+    }),
     ("A chain of fills across 64 streams of 8 devices, against 2 streams", many_queues),
     ("Memory of 8 devices of 80 GB, all allocated", |scale| sparse(scale, false)),
     ("The same with one filled, and a page read back", |scale| sparse(scale, true)),
@@ -67,24 +76,26 @@ fn mebibytes(bytes: u64) -> String {
     format!("{:.1} MiB", bytes as f64 / f64::from(1 << 20))
 }
 
-fn among_allocations(scale: usize, call: fn(&Cuda, u64)) -> String {
+/// `call` goes round at most `visited` of the allocations.
+fn among_allocations(scale: usize, visited: usize, call: fn(&Cuda, u64)) -> String {
     let time = |count: usize| {
         on_eight(|cuda, _| {
             let live: Vec<u64> = (0..count).map(|_| cuda.alloc(256)).collect();
-            let mut spread = live.into_iter().step_by(count / 10).collect::<Vec<_>>().into_iter().cycle();
+            let order: Vec<u64> = (0..count.min(visited)).map(|at| live[at * 7919 % count]).collect();
+            let mut spread = order.into_iter().cycle();
             best_of(30, 5000, || call(cuda, spread.next().unwrap_or_default()))
         })
     };
     format!("{:.2}×", time(100_000 * scale) / time(10))
 }
 
-fn flat_memory(scale: usize) -> String {
+/// Two streams take turns to fill, and `order` gets the one that has and the other.
+fn flat_memory(scale: usize, order: fn(&Cuda, Stream, Stream)) -> String {
     on_eight(|cuda, _| {
         let (device, streams) = (cuda.alloc(1 << 20), [cuda.stream(), cuda.stream()]);
         let round = |at: usize| {
             cuda.fill(streams[at % 2], device + (at as u64 * 64) % (1 << 20), at as u8, 64);
-            cuda.wait(streams[at % 2]);
-            cuda.alloc_free();
+            order(cuda, streams[at % 2], streams[1 - at % 2]);
         };
         (0..50_000).for_each(round);
         let before = resident_bytes();
