@@ -123,7 +123,7 @@ fn work(simulator: &Simulator) {
         cuda = simulator.session();
         cuda.callbacks.running_on = None;
         cuda.check_registrations();
-        cuda.machine.open_gate(Gate(gate), None);
+        cuda.machine.open_next_gate(after.queue, Gate(gate));
         cuda.wake();
     }
     cuda.callbacks.has_worker = false;

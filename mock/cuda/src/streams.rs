@@ -171,7 +171,6 @@ impl Cuda {
 
     /// The legacy streams of other contexts, which a copy on a legacy stream is in order with if
     /// it touches their device memory.
-    #[inline]
     pub(crate) fn neighbours(&mut self, stream: Stream, owners: [u64; 2]) -> Outcome<SmallVec<[Stream; 2]>> {
         let mut others = SmallVec::new();
         for owner in owners {

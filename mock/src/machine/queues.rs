@@ -290,6 +290,19 @@ impl Machine {
             command.after.retain(|after| *after != After::Gate(gate));
             command.after.extend(by.filter(|_| command.after.len() < waits).map(After::Point));
         }
+        self.resume();
+    }
+
+    /// Opens a gate that only one command names, which is the first of `id` that is held back.
+    pub fn open_next_gate(&mut self, id: QueueId, gate: Gate) {
+        let Some(queue) = self.queues.all.get_mut(id.0) else { return };
+        if let Some(command) = queue.pending.get_mut((queue.placed - queue.run) as usize) {
+            command.after.retain(|after| *after != After::Gate(gate));
+            self.resume();
+        }
+    }
+
+    fn resume(&mut self) {
         self.place_all();
         self.queues.ids().into_iter().for_each(|id| self.run_early(id));
     }

@@ -10,6 +10,9 @@ use super::work::Access;
 use super::{BlockId, Gate, Label, Machine, Origin, Point, QueueId, Region, Work};
 use crate::Finding;
 
+/// How many held commands of a queue are searched for a race, so that a long backlog is not slow.
+const LOOKAHEAD: usize = 256;
+
 /// A call that touches memory, and the queue through which it does.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Actor {
@@ -98,7 +101,8 @@ impl Machine {
         self.queues.ids().into_iter().find_map(|id| {
             let queue = &self.queues[id];
             let mut known = queue.timeline.at(queue.placed);
-            let mut held = (queue.run + 1..).zip(&queue.pending).skip((queue.placed - queue.run) as usize);
+            let held = queue.pending.range((queue.placed - queue.run) as usize..);
+            let mut held = (queue.placed + 1..).zip(held).take(LOOKAHEAD);
             let (count, _) = held.find(|(_, command)| {
                 if !command.after.is_empty() {
                     let waits = command.after.iter().filter_map(|after| after.point());

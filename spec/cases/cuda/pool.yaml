@@ -119,3 +119,10 @@ cases:
       - p = cuMemAllocAsync(512, null)
       - cuStreamSynchronize(null)
       - assert cuMemGetAddressRange(p)[0] == p
+  - id: cuda/pool/gives-memory-back-at-the-next-wait
+    with: pool
+    steps:
+      - cuMemFreeAsync(cuMemAllocFromPoolAsync(1000, pool, null), null)
+      - assert cuMemPoolGetAttribute(pool, CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT) == 32 MiB
+      - cuStreamSynchronize(null)
+      - assert cuMemPoolGetAttribute(pool, CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT) == 0

@@ -136,7 +136,7 @@ fn settle(cuda: &mut Session<'_>, block: BlockId) -> Outcome {
 fn release(cuda: &mut Session<'_>, address: u64) -> Outcome {
     let block = cuda.machine.memory.find(address).ok_or(UNKNOWN)?;
     if kind_of(&cuda.machine.memory[block]) == memory::POOLED {
-        cuda.return_to_pool(block);
+        cuda.return_to_pool(block, None);
         return Ok(());
     }
     settle(cuda, block)?;

@@ -3,7 +3,7 @@
 use drygpu_abi::cuda::{CUmemAccessDesc, CUmemLocation, CUmemPoolProps};
 use drygpu_mock::driver::{In, Out};
 use drygpu_mock::judge::{Face, Outcome};
-use drygpu_mock::machine::{Area, BlockId, Kind, Region, Request, Work};
+use drygpu_mock::machine::{Area, BlockId, Kind, Point, Region, Request, Work};
 
 use super::{POOLED, UNKNOWN};
 use crate::spec::{calls, location, pool_access, pool_attribute as attribute};
@@ -23,6 +23,8 @@ pub(crate) struct Pool {
     /// Other devices that may use its memory.
     pub guests: Vec<i32>,
     limit: u64,
+    /// Its last free in a stream. It gives memory back once the host has waited for that.
+    freed_at: Option<Point>,
     /// By number.
     attributes: [u64; 9],
 }
@@ -31,7 +33,15 @@ impl Pool {
     fn new(place: u64, id: i32, is_default: bool, limit: u64) -> Self {
         let ordinal = if place == location::DEVICE { id } else { 0 };
         let limit = limit.checked_next_multiple_of(CHUNK).filter(|&limit| limit > 0).unwrap_or(u64::MAX);
-        Self { ordinal, place, is_default, guests: Vec::new(), limit, attributes: [0, 1, 1, 1, 0, 0, 0, 0, 0] }
+        Self {
+            ordinal,
+            place,
+            is_default,
+            guests: Vec::new(),
+            limit,
+            freed_at: None,
+            attributes: [0, 1, 1, 1, 0, 0, 0, 0, 0],
+        }
     }
 
     pub(crate) fn is_on_host(&self) -> bool {
@@ -45,6 +55,11 @@ impl Pool {
     /// Bytes that can still be allocated before its own limit is reached.
     pub(crate) fn room(&self) -> u64 {
         self.limit.saturating_sub(self.attributes[attribute::USED as usize])
+    }
+
+    fn account_at_threshold(&mut self) {
+        let (used, spare) = (*self.at(attribute::USED), *self.at(attribute::RELEASE_THRESHOLD));
+        self.account(used, spare);
     }
 
     /// Sets the bytes in use, and keeps at most `spare` reserved beyond what those need.
@@ -78,20 +93,31 @@ impl Cuda {
         if self.pools.is_live(chosen) { Ok(chosen) } else { self.default_pool(ordinal) }
     }
 
-    /// Frees a block, and tells its pool if it has one that is still alive.
-    pub(super) fn return_to_pool(&mut self, block: BlockId) {
+    /// A pool whose figures are up to date.
+    fn settled_pool(&mut self, pool: u64) -> Outcome<&mut Pool> {
+        let pool = self.pools.need_mut(pool)?;
+        if pool.freed_at.take_if(|point| self.machine.is_awaited(*point)).is_some() {
+            pool.account_at_threshold();
+        }
+        Ok(pool)
+    }
+
+    /// Frees a block, now or `at` a point, and tells its pool if it has one that is still alive.
+    pub(super) fn return_to_pool(&mut self, block: BlockId, at: Option<Point>) {
         if let Ok(pool) = self.pools.need_mut(self.machine.memory[block].owner) {
-            let (used, spare) =
-                (*pool.at(attribute::USED) - self.machine.memory[block].size, *pool.at(attribute::RELEASE_THRESHOLD));
-            pool.account(used, spare);
+            *pool.at(attribute::USED) -= self.machine.memory[block].size;
+            pool.freed_at = at.or(pool.freed_at);
+            if pool.freed_at.is_none() {
+                pool.account_at_threshold();
+            }
         }
         self.machine.free(block);
     }
 
     /// Makes the block the stream's alone at this point, so that a use which is not ordered with it races.
-    fn claim(&mut self, stream: u64, block: BlockId) -> Outcome {
+    fn claim(&mut self, stream: u64, block: BlockId) -> Outcome<Point> {
         let (stream, area) = (self.stream(stream)?, Area::run(0, self.machine.memory[block].size));
-        self.enqueue(stream, None, Work::Claim(Region { block, area })).map(drop)
+        self.enqueue(stream, None, Work::Claim(Region { block, area }))
     }
 
     fn allocate_from(&mut self, out: Out<u64>, size: u64, owner: u64, stream: u64) -> Outcome {
@@ -103,7 +129,7 @@ impl Cuda {
         let used = *pool.at(attribute::USED) + size;
         pool.account(used, u64::MAX);
         out.set(self.machine.memory[block].base);
-        self.claim(stream, block)
+        self.claim(stream, block).map(drop)
     }
 }
 
@@ -128,8 +154,8 @@ fn free(cuda: &mut Session<'_>, address: u64, stream: u64) -> Outcome {
     let stream = named(cuda, stream);
     cuda.admit(calls::cuMemFreeAsync(address, stream)).inspect_err(|_| cuda.give_up(address))?;
     let block = cuda.machine.memory.find(address).ok_or(UNKNOWN)?;
-    cuda.claim(stream, block)?;
-    cuda.return_to_pool(block);
+    let point = cuda.claim(stream, block)?;
+    cuda.return_to_pool(block, Some(point));
     Ok(())
 }
 
@@ -195,7 +221,7 @@ fn is_narrow(number: u32) -> bool {
 
 fn get_attribute(cuda: &mut Session<'_>, pool: u64, number: u32, out: Out<u64>) -> Outcome {
     cuda.admit(calls::cuMemPoolGetAttribute(pool, number, out.given()))?;
-    let value = *cuda.pools.need_mut(pool)?.at(number.into());
+    let value = *cuda.settled_pool(pool)?.at(number.into());
     if is_narrow(number) {
         out.cast().set(value as u32)
     } else {
@@ -207,7 +233,7 @@ fn get_attribute(cuda: &mut Session<'_>, pool: u64, number: u32, out: Out<u64>) 
 fn set_attribute(cuda: &mut Session<'_>, pool: u64, number: u32, from: In<u64>) -> Outcome {
     let value = if is_narrow(number) { from.cast::<u32>().get().map(|flag| (flag != 0).into()) } else { from.get() };
     cuda.admit(calls::cuMemPoolSetAttribute(pool, number, value.is_some(), value.unwrap_or(0)))?;
-    let pool = cuda.pools.need_mut(pool)?;
+    let pool = cuda.settled_pool(pool)?;
     *pool.at(number.into()) = value.unwrap_or(0);
     let used = *pool.at(attribute::USED);
     pool.account(used, u64::MAX);

@@ -18,6 +18,7 @@ mod staged;
 use drygpu_mock::driver::{Entry, host_allows};
 use drygpu_mock::judge::{Face, Outcome};
 use drygpu_mock::machine::{Area, BlockId, Failure, Kind, Region, Work};
+use smallvec::SmallVec;
 pub(crate) use staged::Staged;
 
 use crate::callbacks::give_way;
@@ -56,7 +57,7 @@ impl Place {
 
 impl Cuda {
     /// Looks at memory that a command of `stream` is about to use, for what the rules cannot see.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn before_use(&mut self, stream: Stream, region: Region, kind: Kind) {
         if kind == Kind::Registered {
             self.probe(region);
@@ -121,7 +122,8 @@ fn copy(cuda: &mut Session<'_>, dst: End, src: End, stream: u64, is_async: bool)
         if let Place::Known(region, Kind::Device) = place { cuda.machine.memory[region.block].owner } else { 0 }
     };
     let owners = [owner(places.0), owner(places.1)];
-    let others = cuda.neighbours(stream, owners)?;
+    let is_local = owners.iter().all(|&owner| owner == 0 || owner == stream.context);
+    let others = if is_local { SmallVec::new() } else { cuda.neighbours(stream, owners)? };
     if blocks && !cuda.machine.is_idle() {
         others.iter().chain([&stream]).try_for_each(|&stream| finish(cuda, stream))?;
         if cuda.callbacks.has_worker {
@@ -132,18 +134,19 @@ fn copy(cuda: &mut Session<'_>, dst: End, src: End, stream: u64, is_async: bool)
         others.iter().chain([&stream]).try_for_each(|&stream| catch_up(cuda, stream))?;
         places = (cuda.place(dst)?, cuda.place(src)?);
     }
-    for place in [places.0, places.1] {
-        if let Place::Known(region, kind) = place {
-            cuda.before_use(stream, region, kind);
-        }
+    if let Place::Known(region, kind) = places.0 {
+        cuda.before_use(stream, region, kind);
+    }
+    if let Place::Known(region, kind) = places.1 {
+        cuda.before_use(stream, region, kind);
     }
     cuda.staged.take_if(|_| blocks && !stream.is_non_blocking());
     let queue = stream.queue;
     match places {
         (Place::Known(dst, _), Place::Known(src, _)) if blocks => cuda.machine.copy_now(queue, dst, src)?,
         (Place::Known(dst, kind), Place::Known(src, _)) => defer(cuda, stream, &others, kind, Work::Copy { dst, src })?,
-        (Place::Known(dst, kind), Place::Pageable(src)) if blocks => {
-            pageable::reading(src, kind != Kind::Device, |data| cuda.machine.write_now(Some(queue), dst, data))?;
+        (Place::Known(to, kind), Place::Pageable(src)) if blocks => {
+            pageable::reading(src, kind != Kind::Device, |data| cuda.machine.write_now(Some(queue), to, data))?;
             if kind == Kind::Device {
                 cuda.stage(dst);
             }

@@ -5,8 +5,9 @@
 
 use std::ops::Range;
 
-use drygpu_mock::machine::{Origin, Region};
+use drygpu_mock::machine::{Area, Origin, Region};
 
+use super::End;
 use crate::Cuda;
 
 /// The last such copy, until the program does anything that could order other streams behind it.
@@ -17,24 +18,22 @@ pub(crate) struct Staged {
 }
 
 impl Cuda {
-    #[inline]
-    fn addresses(&self, region: Region) -> Range<u64> {
-        let base = self.machine.memory[region.block].base;
-        if base == 0 { 0..0 } else { base + region.area.offset..base + region.area.end() }
-    }
-
     /// Only a run of bytes is followed, so that the warning is exact.
-    #[inline]
-    pub(super) fn stage(&mut self, dst: Region) {
-        self.staged =
-            dst.area.is_dense().then(|| Staged { addresses: self.addresses(dst), call: self.machine.journal.call });
+    #[inline(always)]
+    pub(super) fn stage(&mut self, dst: End) {
+        if let End::Address(address, Area { offset, extent: [size, 1, 1], .. }) = dst {
+            let addresses = address + offset..address + offset + size;
+            self.staged = Some(Staged { addresses, call: self.machine.journal.call });
+        }
     }
 
     #[cold]
     pub(super) fn warn_if_staged(&mut self, region: Region) {
-        let (used, block) = (self.addresses(region), &self.machine.memory[region.block]);
+        let block = &self.machine.memory[region.block];
+        let used = block.base + region.area.offset..block.base + region.area.end();
         let Some(Staged { addresses, call }) = &self.staged else { return };
-        let meets = region.area.is_dense() && used.start < addresses.end && addresses.start < used.end;
+        let meets =
+            block.base != 0 && region.area.is_dense() && used.start < addresses.end && addresses.start < used.end;
         if meets && !self.always_waits(block.owner, &[region.block]) {
             let text = format!(
                 "{}, uses {} on a non-blocking stream, and {call}, may not have finished writing it\n  \
