@@ -32,7 +32,7 @@ pub struct CaseReport {
     pub id: String,
     /// How it ended.
     pub status: Status,
-    /// Changes when the case's needs, parameters or steps do.
+    /// Changes when the case's parameters or steps do.
     #[serde(default)]
     pub hash: String,
     /// For a skip, the part of its needs that is not met.

@@ -172,7 +172,7 @@ fn reason(case: &CaseReport) -> Option<String> {
 
 fn compare((old, before): (&Report, &CaseReport), (new, after): (&Report, &CaseReport)) -> Option<(Kind, Vec<String>)> {
     let detailed = !before.hash.is_empty() && !after.hash.is_empty();
-    let edited = (detailed && before.hash != after.hash).then(|| "its needs, parameters or steps changed".to_owned());
+    let edited = (detailed && before.hash != after.hash).then(|| "its parameters or steps changed".to_owned());
     if let Some(status) = change("", word(before.status), word(after.status)) {
         let kind = match (before.status, after.status) {
             (_, Status::Failed) | (Status::Passed, Status::ExpectedFailure) => Kind::Regression,

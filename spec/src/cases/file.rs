@@ -242,8 +242,7 @@ impl Reader<'_> {
                 checker.step(&step.action).map_err(self.at(text))?;
             }
             let (id, label) = (&entry.id.value, labels.join(","));
-            let header = [needs.as_ref().map_or("", |needs| &needs.text), &label];
-            let header = header.into_iter().chain(entry.bare.then_some("bare")).chain(simulated.as_deref());
+            let header = [label.as_str()].into_iter().chain(entry.bare.then_some("bare")).chain(simulated.as_deref());
             cases.push(Case {
                 id: if label.is_empty() { id.clone() } else { format!("{id}/{label}") },
                 language: self.language,

@@ -41,7 +41,7 @@ pub struct Case {
     pub position: Position,
     /// What it shows.
     pub about: Option<String>,
-    /// Changes with its needs, parameters or steps, and not with its place, name or description.
+    /// Changes with its parameters or steps, and not with its place, name, description or needs.
     pub hash: String,
     /// Its values from `for`.
     pub parameters: Vec<Parameter>,

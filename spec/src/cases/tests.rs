@@ -103,12 +103,12 @@ fn combinations_have_ids_in_order() {
 fn the_hash_follows_the_content_alone() {
     let hash = |keys: &str| read(&format!("- {{{keys}}}")).unwrap().remove(0).hash;
     let plain = hash("id: usm/a, steps: [x = 1]");
-    assert_eq!(plain, hash("id: usm/b, about: Other., steps: [x  =  1]"));
-    for changed in ["steps: [x = 2]", "needs: images, steps: [x = 1]", "with: one, steps: [x = 1]"] {
+    assert_eq!(plain, hash("id: usm/b, about: Other., needs: images, steps: [x  =  1]"));
+    for changed in ["steps: [x = 2]", "with: one, steps: [x = 1]"] {
         assert_ne!(plain, hash(&format!("id: usm/a, {changed}")));
     }
-    // Recordings hold hashes, so the function must never change. This is FNV-1a of "\n\nx = 1 \n".
-    assert_eq!(plain, "211e09cea0a1d871");
+    // Recordings hold hashes, so the function must never change. This is FNV-1a of "\nx = 1 \n".
+    assert_eq!(plain, "9641b382a9ad2839");
 }
 
 #[rstest]
