@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use drygpu_mock::driver::Settings;
+use drygpu_mock::topology::Vendor;
 use drygpu_mock::{Finding, Topology};
 use drygpu_spec::cases::Case;
 use drygpu_spec::rules::Rules;
-use drygpu_spec::{Adapter, Code, Error, Layer, Result};
+use drygpu_spec::{Adapter, Code, Error, Layer, Result, page_size};
 
 use crate::bench::Bench;
 use crate::cli::Devices;
@@ -24,9 +25,23 @@ pub(crate) struct OverSimulator {
 }
 
 impl OverSimulator {
+    /// The machine, less what a real adapter has no way to learn from its driver.
+    fn as_adapter_sees_it(&self) -> Topology {
+        let (mut machine, layout) = (self.topology.clone(), self.topology.layout());
+        if layout.page_size != page_size() as u64 {
+            machine.layout_mut().page_size = page_size() as u64;
+        }
+        // In Level Zero only the version says whether mappings can be read-only.
+        let lacks_read_only = layout.devices.iter().any(|gpu| gpu.host_registration && !gpu.read_only_registration);
+        if self.dialect.vendor == Vendor::Intel && lacks_read_only && !matches!(layout.driver_version, (1, 1..=15)) {
+            machine.layout_mut().driver_version = (1, 15);
+        }
+        machine
+    }
+
     /// Gives what `work` gives, and the driver's findings once the adapter has gone.
     fn with_adapter<T>(&self, work: impl FnOnce(&mut dyn Adapter) -> T) -> Result<(T, Vec<Finding>)> {
-        let settings = Settings { rules: self.rules.clone(), ..Settings::new(&self.topology) };
+        let settings = Settings { rules: self.rules.clone(), ..Settings::new(&self.as_adapter_sees_it()) };
         let simulator =
             (self.dialect.simulate)(settings).map_err(|cause| Error::new(Code::InvalidValue, Layer::Mock, cause))?;
         let _binding = simulator.bind();

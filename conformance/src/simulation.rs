@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 use drygpu_mock::{Fault, MockAdapter, Topology};
+use drygpu_spec::Diagnostic;
 use drygpu_spec::cases::Case;
 use drygpu_spec::rules::Rules;
 
@@ -33,7 +34,9 @@ impl Simulation {
         let mut mock = MockAdapter::new(&topology);
         let machine = Machine::query(&mut mock, true);
         drop(mock.finish());
-        Ok(Self { topology, rules, machine: machine? })
+        let mut machine = machine?;
+        machine.topology = Some(topology.clone());
+        Ok(Self { topology, rules, machine })
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -105,6 +108,12 @@ impl Simulation {
 
 pub(crate) fn faults(case: &Case) -> Result<Vec<Fault>, String> {
     case.simulate.faults.iter().map(|fault| fault.parse()).collect()
+}
+
+/// Refuses faults that no machine could take.
+pub(crate) fn check_faults(case: &Case, rules: &Rules) -> Result<(), Diagnostic> {
+    let checked = faults(case).and_then(|faults| faults.iter().try_for_each(|fault| fault.check(rules)));
+    checked.map_err(|cause| Diagnostic::new(format!("{}: in `simulate.faults`, {cause}", case.position)))
 }
 
 fn message(panic: &dyn Any) -> &str {

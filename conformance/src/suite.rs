@@ -53,6 +53,7 @@ impl Suite {
             }
             suite.cases.extend(cases::load(&files, api)?);
         }
+        suite.cases.iter().try_for_each(|case| simulation::check_faults(case, &suite.rules[case.language.api]))?;
         if suite.cases.is_empty() {
             return Err(Diagnostic::new(format!("{} has no cases", folder.as_ref().join("cases").display())));
         }

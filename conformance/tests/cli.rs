@@ -188,3 +188,23 @@ fn what_a_case_leaves_is_released_or_fails_it() {
     assert!(orphan.step == "after the last step" && orphan.got.starts_with("error[leak]"), "{report}");
     assert_eq!(report.summary.passed, 4);
 }
+
+#[test]
+fn the_built_in_cases_take_no_more_for_granted_than_their_needs_say() {
+    let nvidia = "vendor: nvidia
+devices: [{memory: 2 GiB, count: 3, host_registration: false}]
+links: [{device: 2, peer: 0, speed: 0.5}, {device: 0, peer: 1, speed: 0.5, atomics: true}]";
+    let intel = "vendor: intel
+page_size: 64 KiB
+host_memory: 4 GiB
+driver: {default_context: false}
+devices: [{memory: 24 GiB, count: 2, read_only_registration: false}]
+links: [{among: [0, 1], access: false, speed: 2}]";
+    let old = "vendor: intel\ndriver: {version: '1.9'}\ndevices: [{memory: 8 GiB}]";
+    let folder = TempDir::new().unwrap();
+    for (machine, adapter) in [(nvidia, "mock"), (intel, "level-zero"), (old, "mock level-zero/")] {
+        fs::write(folder.path().join("odd.yaml"), format!("version: 1\n{machine}")).unwrap();
+        let (status, out, err) = drygpu(&folder, &format!("check --machine odd.yaml --adapter {adapter}"));
+        assert_eq!(status, 0, "{out}{err}");
+    }
+}

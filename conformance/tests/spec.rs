@@ -136,11 +136,11 @@ fn no_case_can_expect_the_finding_of_a_missing_rule() {
 }
 
 #[test]
-fn a_bad_fault_fails_its_case() {
+fn a_bad_fault_is_bad_input() {
     for (fault, cause) in [("lose", "is not a fault"), ("fail:usm_cpy:1", "did you mean `usm_copy`")] {
         let cases = CASES.replace("    steps:", &format!("    simulate: {{faults: ['{fault}']}}\n    steps:"));
-        let (status, out, _) = drygpu(&folder::with_cases(&cases), "check --spec spec --machine h100");
-        assert!(status == 1 && out.contains(cause), "{out}");
+        let (status, _, err) = drygpu(&folder::with_cases(&cases), "check --spec spec --machine h100");
+        assert!(status == 2 && err.contains(cause) && err.contains(".yaml:"), "{err}");
     }
 }
 

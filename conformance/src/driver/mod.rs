@@ -38,7 +38,7 @@ type Facts = Vec<(&'static str, Value)>;
 pub(crate) struct Dialect {
     /// Its name in a spec.
     pub(crate) api: &'static str,
-    vendor: Vendor,
+    pub(crate) vendor: Vendor,
     /// Makes a simulated driver.
     pub(crate) simulate: fn(Settings) -> Result<Box<dyn Simulated>, String>,
     /// Opens the real adapter over the simulated driver that this thread is bound to.

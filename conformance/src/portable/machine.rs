@@ -1,5 +1,6 @@
 //! What an adapter says of its machine, and whether that meets a case's needs.
 
+use drygpu_mock::Topology;
 use drygpu_spec::cases::{Arguments, Case, Evaluator, Untrue, Value, World};
 use drygpu_spec::{Adapter, Connection, ContextFlags, DeviceInfo, PeerInfo, Platform, Result};
 
@@ -14,6 +15,8 @@ pub(crate) struct Machine {
     /// Indexed by device, then by peer.
     pub(crate) pairs: Vec<Vec<(PeerInfo, Connection)>>,
     findings: bool,
+    /// What only a machine file can say.
+    pub(crate) topology: Option<Topology>,
 }
 
 /// The part of a case's needs that a machine does not meet.
@@ -33,12 +36,12 @@ impl Machine {
         let mut pair = |a, b| Ok((gpu.peer_info(a, b)?, gpu.connection((context, a), (context, b))?));
         let pairs: Result<_> = roots.iter().map(|&a| roots.iter().map(|&b| pair(a, b)).collect()).collect();
         gpu.context_release(context)?;
-        Ok(Self { platform, devices, sub_devices, pairs: pairs?, findings })
+        Ok(Self { platform, devices, sub_devices, pairs: pairs?, findings, topology: None })
     }
 
     /// The same machine behind a driver that reports no findings.
     pub(crate) fn without_findings(&self) -> Self {
-        Self { findings: false, ..self.clone() }
+        Self { findings: false, topology: None, ..self.clone() }
     }
 
     /// The peers that are `wanted`, by what `device` can do with their memory and how their data reaches it.
@@ -98,6 +101,7 @@ impl World for &Machine {
             "host_events" => self.platform.host_events.into(),
             "peer_limit" => self.platform.peer_limit.unwrap_or(0).into(),
             "page_size" => self.platform.page_size.into(),
+            "host_memory" => self.topology.as_ref().map_or(0, |machine| machine.layout().host_memory).into(),
             "shared_memory" => all(|device| device.shared_memory)?,
             "images" => all(|device| device.images)?,
             "host_registration" => all(|device| device.host_registration)?,
@@ -118,6 +122,11 @@ impl World for &Machine {
         Ok(match name {
             "sub_devices" => self.sub_devices.get(device).copied().unwrap_or(0).into(),
             "memory" => self.devices.get(device).map_or(0, |device| device.memory).into(),
+            "speed" => {
+                let peer = index()?;
+                let link = self.topology.as_ref().and_then(|machine| machine.layout().link(device, peer));
+                link.map_or(0, |link| (link.speed * 1000.0) as u64).into()
+            }
             "access" => pair(index()?).0.access.into(),
             "atomics" => pair(index()?).0.atomics.into(),
             "link" => pair(index()?).1.into(),

@@ -58,6 +58,40 @@ impl Fault {
     pub fn old_driver() -> Self {
         Self(What::OldDriver(None))
     }
+
+    /// Whether its names are those of `rules`.
+    #[doc(hidden)]
+    pub fn check(&self, rules: &Rules) -> Result<(), String> {
+        self.arm(rules).map(drop)
+    }
+
+    /// Looks its names up, if it waits for a call.
+    fn arm(&self, rules: &Rules) -> Result<Option<Armed>, String> {
+        let (name, nth, error) = match &self.0 {
+            What::OutOfMemory(_) | What::OldDriver(_) => return Ok(None),
+            What::Lose { call, nth, .. } => (call, *nth, None),
+            What::Fail { call, nth, error } => (call, *nth, error.as_ref()),
+        };
+        let names = || rules.calls.iter().filter(|call| !call.part).map(|call| call.name.as_str());
+        let call = rules.calls.iter().position(|call| call.name == *name && !call.part);
+        let errors = &rules.vocabulary.errors;
+        // A driver's own spelling, as in `CUDA_ERROR_OUT_OF_MEMORY`, is understood too.
+        let plain = error.map(|error| error.to_lowercase());
+        let code =
+            plain.and_then(|plain| errors.get(plain.rsplit_once("_error_").map_or(&*plain, |(_, name)| name)).copied());
+        if call.is_none() && name != ANY {
+            Err(format!("unknown call `{name}`{}", suggest(name, names())))
+        } else if let (Some(error), None) = (error, code) {
+            Err(format!("unknown error `{error}`{}", suggest(error, errors.keys().map(String::as_str))))
+        } else if matches!(self.0, What::Fail { .. }) && call.is_some_and(|at| code.or(rules.calls[at].fails).is_none())
+        {
+            Err(format!("`{name}` has no usual way to fail; name one, as in {self}:ERROR"))
+        } else if nth == 0 {
+            Err("calls count from 1".into())
+        } else {
+            Ok(Some(Armed { fault: self.clone(), call, left: nth, code }))
+        }
+    }
 }
 
 impl fmt::Display for Fault {
@@ -138,42 +172,15 @@ impl Faults {
 impl Machine {
     /// Arranges for `fault`, whose names are those of `rules`.
     pub fn inject(&mut self, fault: &Fault, rules: &Rules) -> Result<(), String> {
-        let (name, nth, error) = match &fault.0 {
-            What::OutOfMemory(bytes) => {
-                self.memory.limit_devices(*bytes);
-                return Ok(());
-            }
-            What::OldDriver(version) => {
-                self.age_driver(*version);
-                return Ok(());
-            }
-            What::Lose { device, .. } if *device >= self.lost.len() => {
+        match fault.0 {
+            What::OutOfMemory(bytes) => self.memory.limit_devices(bytes),
+            What::OldDriver(version) => self.age_driver(version),
+            What::Lose { device, .. } if device >= self.lost.len() => {
                 return Err(format!("there is no device {device}"));
             }
-            What::Lose { call, nth, .. } => (call, *nth, None),
-            What::Fail { call, nth, error } => (call, *nth, error.as_ref()),
-        };
-        let names = || rules.calls.iter().filter(|call| !call.part).map(|call| call.name.as_str());
-        let call = rules.calls.iter().position(|call| call.name == *name && !call.part);
-        let errors = &rules.vocabulary.errors;
-        // A driver's own spelling, as in `CUDA_ERROR_OUT_OF_MEMORY`, is understood too.
-        let plain = error.map(|error| error.to_lowercase());
-        let code =
-            plain.and_then(|plain| errors.get(plain.rsplit_once("_error_").map_or(&*plain, |(_, name)| name)).copied());
-        if call.is_none() && name != ANY {
-            Err(format!("unknown call `{name}`{}", suggest(name, names())))
-        } else if let (Some(error), None) = (error, code) {
-            Err(format!("unknown error `{error}`{}", suggest(error, errors.keys().map(String::as_str))))
-        } else if matches!(fault.0, What::Fail { .. })
-            && call.is_some_and(|at| code.or(rules.calls[at].fails).is_none())
-        {
-            Err(format!("`{name}` has no usual way to fail; name one, as in {fault}:ERROR"))
-        } else if nth == 0 {
-            Err("calls count from 1".into())
-        } else {
-            self.faults.armed.push(Armed { fault: fault.clone(), call, left: nth, code });
-            Ok(())
+            What::Lose { .. } | What::Fail { .. } => self.faults.armed.extend(fault.arm(rules)?),
         }
+        Ok(())
     }
 
     fn age_driver(&mut self, version: Option<(u32, u32)>) {

@@ -103,7 +103,6 @@ pub(super) fn parse(name: &str, source: &Source) -> Result<Topology, Diagnostic>
     (layout.about, layout.measured, layout.vendor) = (file.about, file.measured, file.vendor);
     layout.peer_limit = file.peer_limit;
     layout.host_memory = file.host_memory.map_or(layout.host_memory, |size| size.0);
-    layout.default_context = file.driver.default_context.unwrap_or(true);
     layout.host_events = file.driver.host_events;
     if let Some(size) = &file.page_size {
         check_page_size(size.value.0).map_err(|message| source.error(size, message))?;
@@ -115,6 +114,8 @@ pub(super) fn parse(name: &str, source: &Source) -> Result<Topology, Diagnostic>
         (None, Vendor::Intel) => (1, 17),
         (None, Vendor::Any) => layout.driver_version,
     };
+    let usual = file.vendor != Vendor::Intel || layout.driver_version >= (1, 14);
+    layout.default_context = file.driver.default_context.unwrap_or(usual);
     for device in &file.devices.value {
         let (gpu, count) = (device.value.gpu(), device.value.count.unwrap_or(1));
         let total = check_device_count(count).and(check_device_count(layout.devices.len().saturating_add(count)));

@@ -30,7 +30,9 @@ setups:
     - t1 = sub_devices(device(0))[1]
 cases:
   - id: buffer/migrate/read
-    needs: &linked devices >= 2 and (link(0, 1) == way or link(0, devices - 1) == way)
+    needs: &linked >-
+      devices >= 2 and (link(0, 1) == way or link(0, devices - 1) == way)
+      and link(devices - 1 if link(0, devices - 1) == way else 1, 0) == way
     with: [linked, written-on-0]
     for: {way: [none, migratable, unified]}
     steps:

@@ -155,7 +155,9 @@ cases:
       - kernel_launch(q, "iota", 4, [buffer_partition(b, 0, 4, 16), 0])
 
   - id: buffer/partition/migrates-with-the-parent
-    needs: &linked devices >= 2 and (link(0, 1) == way or link(0, devices - 1) == way)
+    needs: &linked >-
+      devices >= 2 and (link(0, 1) == way or link(0, devices - 1) == way)
+      and link(devices - 1 if link(0, devices - 1) == way else 1, 0) == way
     with: [linked, written-on-0]
     for: {way: [none, migratable, unified]}
     steps:

@@ -200,7 +200,9 @@ cases:
       - buffer_write_rect(q, b, tight, bytes(1), tight, [1, 1, 1])
 
   - id: buffer/rect/read-on-a-stale-device
-    needs: &linked devices >= 2 and (link(0, 1) == way or link(0, devices - 1) == way)
+    needs: &linked >-
+      devices >= 2 and (link(0, 1) == way or link(0, devices - 1) == way)
+      and link(devices - 1 if link(0, devices - 1) == way else 1, 0) == way
     with: [linked, written-on-0, tight]
     for: {way: [none, migratable, unified]}
     steps:

@@ -206,7 +206,9 @@ cases:
       - expect_finding("race")
 
   - id: event/order/across-devices
-    needs: &linked devices >= 2 and (link(0, 1) == way or link(0, devices - 1) == way)
+    needs: &linked >-
+      devices >= 2 and (link(0, 1) == way or link(0, devices - 1) == way)
+      and link(devices - 1 if link(0, devices - 1) == way else 1, 0) == way
     with: linked
     for: {way: [none, migratable, unified]}
     steps:

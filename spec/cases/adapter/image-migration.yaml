@@ -29,7 +29,9 @@ setups:
     - queue_finish(q0)
 cases:
   - id: image/migrate/read
-    needs: &linked images and devices >= 2 and (link(0, 1) == way or link(0, devices - 1) == way)
+    needs: &linked >-
+      images and devices >= 2 and (link(0, 1) == way or link(0, devices - 1) == way)
+      and link(devices - 1 if link(0, devices - 1) == way else 1, 0) == way
     with: [linked, shaped, on-0]
     for: {way: [none, migratable, unified], dims: [1, 2, 3], format: [rgba8, rgba16, rgba32f]}
     steps:

@@ -26,7 +26,9 @@ setups:
     - q = queue_create(ctx, device(0))
 cases:
   - id: peer/copy/pushed
-    needs: &linked devices >= 2 and (link(0, 1) == way or link(0, devices - 1) == way)
+    needs: &linked >-
+      devices >= 2 and (link(0, 1) == way or link(0, devices - 1) == way)
+      and link(devices - 1 if link(0, devices - 1) == way else 1, 0) == way
     with: [linked, both-ends]
     for: {way: [none, migratable, unified]}
     steps:

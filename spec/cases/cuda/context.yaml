@@ -137,6 +137,7 @@ cases:
       - cuCtxDestroy(ctx) -> invalid_context
       - cuMemAlloc(16)
   - id: cuda/context/destroy/takes-all-but-pool-memory
+    needs: host_registration
     steps:
       - c = cuCtxCreate(0, 0)
       - a, b, r, pool = [allocate(device, 64), allocate(pinned, 64), allocate(registered, 64), allocate(pooled, 64)]
@@ -196,6 +197,7 @@ cases:
       - assert cuDevicePrimaryCtxGetState(0) == [0, 1]
       - cuMemFree(p)
   - id: cuda/context/primary/last-release
+    needs: host_registration
     steps:
       - h = allocate(registered, page_size)
       - id, p = [cuCtxGetId(ctx), cuMemAlloc(8)]

@@ -7,7 +7,7 @@ setups:
     - write(dst, noise(2, 100))
 cases:
   - id: cuda/copy/unified
-    needs: shared_memory
+    needs: shared_memory and host_registration
     with: pair
     for: {from: &all [device, pooled, managed, pinned, registered, pageable], to: *all}
     steps:
@@ -54,7 +54,7 @@ cases:
       - cuMemcpyAsync(null, null, 0, null)
       - cuMemcpyPeerAsync(null, ctx, null, ctx, 0, null)
   - id: cuda/copy/overrun
-    needs: shared_memory
+    needs: shared_memory and host_registration
     for: {kind: &known [device, pooled, managed, pinned, registered], size: [91, 4 GiB]}
     steps:
       - small, large = [allocate(kind, 100), cuMemAlloc(4096)]
@@ -83,7 +83,7 @@ cases:
       - assert read(p + 3 MiB - 64, 64) == noise(1, 64)
 
   - id: cuda/fill/widths
-    needs: shared_memory
+    needs: shared_memory and host_registration
     for: {kind: *known}
     steps:
       - p = allocate(kind, 32)
@@ -95,7 +95,7 @@ cases:
       - cuMemsetD8Async(p + 31, 9, 1, null)
       - assert read(p, 32) == repeat(hex("04030201 bbaabbaa 04030201 04030209"), 32)
   - id: cuda/fill/overrun
-    needs: shared_memory
+    needs: shared_memory and host_registration
     for: {kind: *known}
     steps:
       - p = allocate(kind, 16)

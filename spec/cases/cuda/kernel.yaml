@@ -8,7 +8,7 @@ setups:
     - args = [cell(p), cell(5), cell(16)]
 cases:
   - id: cuda/kernel/uses-each-kind
-    needs: shared_memory
+    needs: shared_memory and host_registration
     for: {kind: [device, pooled, managed, pinned, registered]}
     steps:
       - module = cuModuleLoadDataEx(ptx, 0, null, null)

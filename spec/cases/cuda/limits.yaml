@@ -78,7 +78,7 @@ cases:
       - cuMemAlloc(free + 1) -> out_of_memory
       - cuMemAlloc(free)
   - id: cuda/limits/registered-size
-    needs: findings
+    needs: findings and host_registration
     steps:
       - h = pages(page_size)
       - cuMemHostRegister(h, (1 << 62) - 1, 0) -> out_of_memory

@@ -72,7 +72,7 @@ cases:
       - cuMemAllocPitch(1 TiB, 1 TiB, 4) -> invalid_value
       - cuMemAllocPitch(16, 4, 8)
   - id: cuda/alloc/host-sees-the-device-write
-    needs: shared_memory
+    needs: shared_memory and host_registration
     for: {kind: [managed, pinned, registered]}
     steps:
       - p = allocate(kind, 8)
@@ -113,6 +113,7 @@ cases:
       - expect_finding("undefined-use")
       - cuMemFreeHost(h)
   - id: cuda/free/not-allocated
+    needs: host_registration
     for: {kind: [registered, pageable]}
     steps:
       - h = allocate(kind, page_size)
@@ -158,7 +159,7 @@ cases:
       - cuMemPrefetchAsync(m, 8 KiB, target, null)
       - assert read(m, 8 KiB) == noise(1, 8 KiB)
   - id: cuda/managed/other-kinds
-    needs: shared_memory
+    needs: shared_memory and host_registration
     for: {kind: [device, pooled, pinned, registered]}
     steps:
       - p = allocate(kind, 64)

@@ -2,7 +2,7 @@
 version: 1
 cases:
   - id: cuda/pointer/attributes
-    needs: shared_memory
+    needs: shared_memory and host_registration
     for: {kind: &known [device, pooled, managed, pinned, registered], offset: [0, 999]}
     steps:
       - p = allocate(kind, 1000)
@@ -18,7 +18,7 @@ cases:
       - assert cuPointerGetAttribute(CU_POINTER_ATTRIBUTE_ACCESS_FLAGS, at) == 3
       - assert (cuPointerGetAttribute(CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE, at) != 0) == (kind == pooled)
   - id: cuda/pointer/one-past-the-end
-    needs: shared_memory
+    needs: shared_memory and host_registration
     for: {kind: *known}
     steps:
       - p = allocate(kind, 1000)
@@ -36,7 +36,7 @@ cases:
       - cuMemHostGetDevicePointer(p, 0) -> invalid_value
       - cuMemHostGetFlags(p) -> invalid_value
   - id: cuda/pointer/host-address
-    needs: shared_memory
+    needs: shared_memory and host_registration
     for: {kind: [managed, pinned, registered]}
     steps:
       - p = allocate(kind, 64) + 8
@@ -44,7 +44,7 @@ cases:
       - assert cuMemHostGetFlags(p) & CU_MEMHOSTALLOC_DEVICEMAP != 0
       - cuMemHostGetFlags(p, flags=null) -> invalid_value
   - id: cuda/pointer/mapped-address
-    needs: shared_memory
+    needs: shared_memory and host_registration
     for: {kind: [pinned, registered]}
     steps:
       - p = allocate(kind, 64) + 8
@@ -69,6 +69,7 @@ cases:
       - cuPointerGetAttributes(1, [attribute], [cell(0)], p) -> invalid_value
       - cuPointerGetAttributes(1, [CU_POINTER_ATTRIBUTE_MAPPED], [cell(0)], p)
   - id: cuda/pointer/host-memory-has-no-peer-tokens
+    needs: host_registration
     for: {kind: [pinned, registered]}
     steps:
       - cuPointerGetAttribute(5, allocate(kind, 64)) -> invalid_value

@@ -3,6 +3,7 @@ version: 1
 cases:
   - id: cuda/register/any-bytes
     about: Neither the address nor the size has to be on a page.
+    needs: host_registration
     for: {offset: [0, 1, page_size - 1], size: [1, 100, page_size + 1]}
     steps:
       - h = pages(3 * page_size) + offset
@@ -13,6 +14,7 @@ cases:
       - cuMemHostUnregister(h)
       - assert peek(h, size) == noise(1, size)
   - id: cuda/register/arguments
+    needs: host_registration
     steps:
       - h = pages(page_size)
       - cuMemHostRegister(null, page_size, 0) -> invalid_value
@@ -24,12 +26,14 @@ cases:
       - cuMemHostRegister(h, 0x8000000000000000, 0) -> not_supported
       - cuMemHostRegister(h, page_size, 0)
   - id: cuda/register/flags
+    needs: host_registration
     for: {flags: [0, 1, 2, 3]}
     steps:
       - h = pages(page_size)
       - cuMemHostRegister(h, page_size, flags)
       - assert cuMemHostGetFlags(h) == flags | CU_MEMHOSTREGISTER_DEVICEMAP
   - id: cuda/register/overlap
+    needs: host_registration
     for: {start: [0, 100, 199], size: [101, 1000]}
     steps:
       - h = pages(page_size)
@@ -38,17 +42,19 @@ cases:
       - cuMemHostRegister(h, 100, 0)
       - cuMemHostRegister(h + 200, size, 0)
   - id: cuda/register/driver-memory
-    needs: shared_memory
+    needs: shared_memory and host_registration
     for: {kind: [device, pooled, managed, pinned]}
     steps:
       - cuMemHostRegister(allocate(kind, page_size), page_size, 0) -> invalid_value
       - cuMemHostRegister(pages(page_size), page_size, 0)
   - id: cuda/register/beside-pinned-memory
     about: Pinned memory comes from a larger block, all of which counts as registered.
+    needs: host_registration
     steps:
       - cuMemHostRegister(cuMemAllocHost(64) + 64 KiB, 64, 0) -> host_memory_already_registered
       - cuMemHostRegister(pages(64), 64, 0)
   - id: cuda/register/missing-page
+    needs: host_registration
     steps:
       - h = pages(3 * page_size)
       - unmap(h + page_size, page_size)
@@ -56,6 +62,7 @@ cases:
       - cuMemHostRegister(h, page_size, 0)
   - id: cuda/register/outlives-the-mapping
     about: The driver does not notice that the pages have gone, so new ones there cannot be registered.
+    needs: host_registration
     steps:
       - h = allocate(registered, page_size)
       - unmap(h, page_size)
@@ -65,6 +72,7 @@ cases:
       - cuMemHostUnregister(h)
       - cuMemHostRegister(h, page_size, 0)
   - id: cuda/register/unregister
+    needs: host_registration
     steps:
       - h = pages(2 * page_size)
       - cuMemHostUnregister(h) -> host_memory_not_registered
@@ -73,12 +81,14 @@ cases:
       - cuMemHostUnregister(h + 2) -> invalid_value
       - cuMemHostUnregister(h + 1)
   - id: cuda/register/huge-pages
+    needs: host_registration
     steps:
       - h = huge_pages(4 MiB)
       - cuMemHostRegister(h, 4 MiB, 0)
       - cuMemsetD32(h + 2 MiB - 4, 7, 2)
       - assert peek(h + 2 MiB - 8, 16) == words(0, 7, 7, 0)
   - id: cuda/register/copy-stays-in-one
+    needs: host_registration
     steps:
       - h, p = [pages(2 * page_size), cuMemAlloc(2 * page_size)]
       - cuMemHostRegister(h + page_size, page_size, 0)
@@ -114,12 +124,13 @@ cases:
       - cuMemHostRegister(h + 64, 64, 8 - first) -> invalid_value
       - cuMemHostRegister(h + 64, 64, first)
   - id: cuda/register/read-only/unsupported
-    needs: not read_only_registration
+    needs: not read_only_registration and host_registration
     steps:
       - h = pages(page_size)
       - cuMemHostRegister(h, page_size, CU_MEMHOSTREGISTER_READ_ONLY) -> not_supported
       - cuMemHostRegister(h, page_size, 0)
   - id: cuda/register/writable-destination
+    needs: host_registration
     steps:
       - h, p = [allocate(registered, page_size), cuMemAlloc(8)]
       - cuMemsetD8(p, 7, 8)

@@ -67,7 +67,7 @@ cases:
       - release(held)
       - assert read(dst, 64) == noise(1, 64)
   - id: cuda/wait/fill/waits
-    needs: shared_memory
+    needs: shared_memory and host_registration
     with: [memory, legacy, slow]
     for: {kind: [managed, pinned, registered]}
     steps:
@@ -93,6 +93,7 @@ cases:
       - cuMemFreeHost(p)
       - assert done(slow)
   - id: cuda/wait/free/unregister-waits
+    needs: host_registration
     with: [memory, own, slow]
     for: {kind: [registered]}
     steps:

@@ -73,7 +73,7 @@ cases:
       - zeDeviceSynchronize(null) -> invalid_null_handle
       - zeDeviceSynchronize(dev)
   - id: level-zero/device/synchronize-on-an-old-driver
-    needs: findings and not default_context
+    simulate: {faults: ["old-driver:1.13"]}
     steps:
       - zeDeviceSynchronize(dev) -> unsupported_feature | unsupported_version
       - finish(list)
@@ -141,13 +141,13 @@ cases:
       - zeCommandListAppendMemoryCopy(list, near, far, 64)
       - assert read(near, 64) == noise(1, 64)
   - id: level-zero/peer/copy-without-a-link
-    needs: findings and devices >= 2 and not access(0, 1) and not access(1, 0)
+    needs: findings and devices >= 2 and link(0, 1) == none and link(1, 0) == none
     steps:
       - far = zeMemAllocDevice(ctx, ze_device_mem_alloc_desc_t(), 64, 0, device(1))
       - zeCommandListAppendMemoryCopy(list, far, pages(64), 64) -> undefined
       - zeCommandListAppendMemoryCopy(new_list(device(1)), far, pages(64), 64)
   - id: level-zero/peer/residency-without-a-link
-    needs: findings and devices >= 2 and not access(0, 1) and not access(1, 0)
+    needs: findings and devices >= 2 and link(0, 1) == none and link(1, 0) == none
     steps:
       - p = allocate(local, 64)
       - zeContextMakeMemoryResident(ctx, device(1), p, 64) -> invalid_argument

@@ -103,7 +103,7 @@ cases:
       - grey = zeImageCreate(ctx, dev, ze_image_desc_t(type=ZE_IMAGE_TYPE_2D, width=4, height=4))
       - zeCommandListAppendImageCopy(list, grey, zeImageCreate(ctx, dev, square)) -> undefined
   - id: level-zero/image/copy/without-a-link
-    needs: findings and images and devices >= 2 and not access(0, 1) and not access(1, 0)
+    needs: findings and images and devices >= 2 and link(0, 1) == none and link(1, 0) == none
     with: formats
     steps:
       - i = zeImageCreate(ctx, dev, square)

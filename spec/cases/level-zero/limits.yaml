@@ -27,7 +27,7 @@ cases:
       - zeMemAllocDevice(ctx, ze_device_mem_alloc_desc_t(), most + 1, 0, dev) -> unsupported_size
       - zeMemAllocDevice(ctx, ze_device_mem_alloc_desc_t(), most, 0, dev)
   - id: level-zero/limits/allocation-of-no-device
-    needs: findings
+    needs: findings and host_memory > 2 * memory(0)
     steps:
       - most = zeDeviceGetProperties(dev).maxMemAllocSize
       - zeMemAllocHost(ctx, ze_host_mem_alloc_desc_t(), most + 1, 0) -> unsupported_size

@@ -68,7 +68,7 @@ cases:
       - allocate(local, most)
       - allocate(local, total - most + 1) -> out_of_device_memory
   - id: level-zero/alloc/host-full
-    needs: findings
+    needs: findings and host_memory > 2 * memory(0)
     steps:
       - relaxed = ze_host_mem_alloc_desc_t(pNext=cell(words(ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC, 0, 0, 0, 1, 0)))
       - zeMemAllocHost(ctx, relaxed, 0x4000000000000000, 0) -> out_of_host_memory | unsupported_size

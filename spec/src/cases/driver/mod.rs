@@ -59,7 +59,10 @@ fn calls(abi: &Abi, shorthands: impl IntoIterator<Item = Signature>) -> &'static
 /// The constants of `abi`. One of `own` takes the place of one with its name.
 fn constants(abi: &Abi, own: impl IntoIterator<Item = (&'static str, Value)>) -> &'static [(&'static str, Value)] {
     let declared = abi.constants.iter().map(|&(name, value)| (name, Value::Int(value)));
-    own.into_iter().chain(declared).collect::<Vec<_>>().leak()
+    // `needs` compares these with what `link` gives.
+    let contract = super::adapter::LANGUAGE.needs.constants.iter().cloned();
+    let connections = contract.filter(|(_, value)| matches!(value, Value::Word("connection", _)));
+    own.into_iter().chain(declared).chain(connections).collect::<Vec<_>>().leak()
 }
 
 fn fields(layout: &Layout) -> &'static [(&'static str, Type)] {
