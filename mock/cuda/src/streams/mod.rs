@@ -1,12 +1,14 @@
 //! Streams, and the order that the legacy stream imposes.
 
-use drygpu_mock::driver::Out;
-use drygpu_mock::judge::{Face, Outcome, Stop};
+mod calls;
+
+pub(crate) use calls::entries;
+use drygpu_mock::judge::Outcome;
 use drygpu_mock::machine::{After, Label, Machine, Point, QueueId, Work};
 use smallvec::SmallVec;
 
 use crate::context::Context;
-use crate::spec::{Facts, calls, errors, stream_flags};
+use crate::spec::Facts;
 use crate::{Cuda, Session};
 
 pub(crate) const LEGACY: u64 = 1;
@@ -270,92 +272,4 @@ pub(crate) fn finish_context(cuda: &mut Session<'_>, context: u64) -> Outcome {
     cuda.staged = None;
     let tails: Vec<Point> = cuda.queues_of(context).into_iter().map(|queue| cuda.machine.tail(queue)).collect();
     tails.into_iter().try_for_each(|point| crate::callbacks::wait(cuda, point))
-}
-
-fn add(cuda: &mut Cuda, out: Out<u64>, flags: u32, priority: i32) -> Outcome {
-    let (context, label) = (cuda.threads.current(), cuda.streams.label(cuda.streams.next_handle()));
-    let state = cuda.contexts.need(context)?;
-    let queue = open(&mut cuda.machine, state.gpu, label, &state.queues.barriers)?;
-    let order = if u64::from(flags) & stream_flags::NON_BLOCKING != 0 { Order::NonBlocking } else { Order::Blocking };
-    let stream = Stream { queue, context, order, priority: priority.clamp(PRIORITIES.1, PRIORITIES.0) };
-    out.set(cuda.streams.insert(stream, cuda.machine.journal.call));
-    cuda.machine.journal.effect(|| format!("create {label} in {}", cuda.contexts.label(context)));
-    Ok(())
-}
-
-fn create(cuda: &mut Session<'_>, out: Out<u64>, flags: u32) -> Outcome {
-    cuda.admit(calls::cuStreamCreate(out.given(), flags))?;
-    add(cuda, out, flags, 0)
-}
-
-fn create_with_priority(cuda: &mut Session<'_>, out: Out<u64>, flags: u32, priority: i32) -> Outcome {
-    cuda.admit(calls::cuStreamCreateWithPriority(out.given(), flags, priority))?;
-    add(cuda, out, flags, priority)
-}
-
-fn destroy(cuda: &mut Session<'_>, stream: u64) -> Outcome {
-    cuda.admit(calls::cuStreamDestroy(stream))?;
-    let Cuda { streams, contexts, machine, .. } = &mut **cuda;
-    let stream = streams.remove(stream, machine.journal.call)?;
-    contexts.need_mut(stream.context)?.queues.retire(stream.queue, machine);
-    Ok(())
-}
-
-/// The points at which a stream is idle. The legacy stream is busy while any blocking stream is.
-#[inline]
-fn idle_points(cuda: &mut Cuda, stream: u64) -> Outcome<SmallVec<[Point; 4]>> {
-    let stream = cuda.stream(stream)?;
-    cuda.staged.take_if(|_| stream.order == Order::Blocking);
-    let mut points = if stream.order == Order::Legacy { cuda.implied(stream)? } else { SmallVec::new() };
-    points.push(cuda.machine.tail(stream.queue));
-    Ok(points)
-}
-
-fn synchronize(cuda: &mut Session<'_>, stream: u64) -> Outcome {
-    let stream = named(cuda, stream);
-    cuda.admit(calls::cuStreamSynchronize(stream))?;
-    idle_points(cuda, stream)?.into_iter().try_for_each(|point| crate::callbacks::wait(cuda, point))
-}
-
-fn query(cuda: &mut Session<'_>, stream: u64) -> Outcome {
-    let stream = named(cuda, stream);
-    cuda.admit(calls::cuStreamQuery(stream))?;
-    let points = idle_points(cuda, stream)?;
-    let pending = points.into_iter().filter(|&point| !crate::callbacks::poll(cuda, point)).count();
-    if pending == 0 { Ok(()) } else { Err(Stop::Answer(errors::NOT_READY)) }
-}
-
-/// Defines a call that gives one property of a stream.
-macro_rules! property {
-    ($call:ident, $ty:ty, |$cuda:pat_param, $stream:ident| $value:expr) => {
-        |cuda: &mut Session<'_>, stream: u64, out: Out<$ty>| -> Outcome {
-            let stream = named(cuda, stream);
-            cuda.admit(calls::$call(stream, out.given()))?;
-            let ($stream, $cuda) = (cuda.stream(stream)?, &**cuda);
-            out.set($value);
-            Ok(())
-        }
-    };
-}
-
-fn context_and_green(cuda: &mut Session<'_>, stream: u64, out: Out<u64>, green: Out<u64>) -> Outcome {
-    property!(cuStreamGetCtx, u64, |_, stream| stream.context)(cuda, stream, out)?;
-    green.set(0);
-    Ok(())
-}
-
-entries! {
-    cuStreamCreate => create,
-    cuStreamCreateWithPriority => create_with_priority,
-    cuStreamDestroy_v2 => destroy,
-    cuStreamSynchronize + _ptsz => synchronize,
-    cuStreamQuery + _ptsz => query,
-    cuStreamGetCtx + _ptsz => property!(cuStreamGetCtx, u64, |_, stream| stream.context),
-    cuStreamGetCtx_v2 + _ptsz => context_and_green,
-    cuStreamGetFlags + _ptsz => property!(cuStreamGetFlags, u32, |_, stream| (stream.order == Order::NonBlocking).into()),
-    cuStreamGetPriority + _ptsz => property!(cuStreamGetPriority, i32, |_, stream| stream.priority),
-    cuStreamGetId + _ptsz => property!(cuStreamGetId, u64, |_, stream| stream.queue.number()),
-    cuStreamGetDevice + _ptsz => property!(cuStreamGetDevice, i32, |cuda, stream| cuda.contexts.need(stream.context)?.ordinal),
-    // No call that starts a capture is modelled, so no stream is ever capturing.
-    cuStreamIsCapturing + _ptsz => property!(cuStreamIsCapturing, u32, |_, _stream| 0),
 }
