@@ -32,7 +32,8 @@ pub(super) struct Clock(Option<Arc<[Point]>>);
 impl Clock {
     /// The clock of all `points` together.
     pub(super) fn of(mut points: Vec<Point>) -> Self {
-        points.sort_unstable_by_key(|point| (point.queue, u64::MAX - point.count));
+        // They come as a few sorted runs, which the stable sort merges.
+        points.sort_by_key(|point| (point.queue, u64::MAX - point.count));
         points.dedup_by_key(|point| point.queue);
         Self(Some(points.into()))
     }

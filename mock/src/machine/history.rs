@@ -27,6 +27,11 @@ struct Lane {
 impl Lane {
     const FIRST_SWEEP: usize = 64;
 
+    #[inline]
+    fn last_point(&self) -> Point {
+        Point { queue: self.queue, count: self.latest.count }
+    }
+
     /// A program that always keeps some work in flight never lets the whole lane go.
     #[cold]
     fn sweep(&mut self, awaited: u64) {
@@ -56,7 +61,7 @@ impl History {
     /// Drops the lanes whose every access the host has waited for.
     #[inline]
     pub(super) fn prune(&mut self, is_awaited: impl Fn(Point) -> bool) {
-        let is_done = |lane: &Lane| is_awaited(Point { queue: lane.queue, count: lane.latest.count });
+        let is_done = |lane: &Lane| is_awaited(lane.last_point());
         match &self.lanes[..] {
             [] => {}
             [only] if is_done(only) => self.lanes.clear(),
@@ -71,7 +76,7 @@ impl History {
 
     /// Each queue's latest access.
     pub(super) fn latest(&self) -> impl Iterator<Item = (Point, Origin)> {
-        self.lanes.iter().map(|lane| (Point { queue: lane.queue, count: lane.latest.count }, lane.latest.origin))
+        self.lanes.iter().map(|lane| (lane.last_point(), lane.latest.origin))
     }
 
     /// An access that conflicts with a new one, given how many commands of each queue come before it.
@@ -87,6 +92,16 @@ impl History {
             };
             search(&lane.writes, true).or_else(|| writes.then(|| search(&lane.reads, false))?)
         })
+    }
+
+    /// Drops the lanes that a write of `area` comes after and covers. Whatever races with them races with it too.
+    #[inline]
+    pub(super) fn supersede(&mut self, area: Area, comes_after: impl Fn(Point) -> bool) {
+        if self.lanes.len() > 1 && area.is_dense() {
+            let bytes = area.offset..area.end();
+            let is_covered = |lane: &Lane| lane.reads.is_within(&bytes) && lane.writes.is_within(&bytes);
+            self.lanes.retain(|lane| !(is_covered(lane) && comes_after(lane.last_point())));
+        }
     }
 
     /// `awaited` is how many of the queue's commands the host has waited for.

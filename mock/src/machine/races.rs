@@ -51,7 +51,11 @@ impl Machine {
             self.check_access(origin, Some(point.queue), access, before);
             let (ledger, area) = (self.ledger(access.region.block), access.region.area);
             let (awaited, stamp) = (self.queues.awaited(point.queue), Stamp { count: point.count, origin });
-            self.memory[ledger].history.record(point.queue, awaited, stamp, area, access.writes);
+            let history = &mut self.memory[ledger].history;
+            history.record(point.queue, awaited, stamp, area, access.writes);
+            if access.writes {
+                history.supersede(area, |other| other.count <= clock.count(other.queue));
+            }
             if access.reads {
                 self.memory[access.region.block].watch(point, area);
             }

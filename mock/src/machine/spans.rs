@@ -50,6 +50,18 @@ impl<V: Clone + Eq> Spans<V> {
         }
     }
 
+    /// Whether nothing lies outside `range`.
+    pub(super) fn is_within(&self, range: &Range<u64>) -> bool {
+        let ends = match self {
+            Self::None => None,
+            Self::One(only, _) => Some((only, only)),
+            Self::Many(map) => {
+                map.first_range_value().zip(map.last_range_value()).map(|(first, last)| (first.0, last.0))
+            }
+        };
+        ends.is_none_or(|(first, last)| range.start <= first.start && last.end <= range.end)
+    }
+
     pub(super) fn retain(&mut self, keep: impl Fn(&V) -> bool) {
         let all = std::mem::take(self);
         all.overlapping(0..u64::MAX)
@@ -102,6 +114,8 @@ mod tests {
                     Some(value) => spans.insert(start..start + size, value),
                     None => spans.remove(start..start + size),
                 }
+                let is_outside = |at| array[at as usize].is_some() && !(2..9).contains(&at);
+                prop_assert_eq!(spans.is_within(&(2..9)), !(0..16u64).any(is_outside));
                 let mut seen = [None; 16];
                 spans.overlapping(2..14).for_each(|(part, &value)| seen[part.start as usize..part.end as usize].fill(Some(value)));
                 prop_assert_eq!(seen, std::array::from_fn(|at| array[at].filter(|_| (2..14).contains(&at))));

@@ -134,12 +134,14 @@ impl Queues {
     }
 
     fn join_clocks(&mut self, id: QueueId, count: u64, after: &[After]) -> Clock {
-        let (current, mut points) = (self[id].timeline.at(count), Vec::new());
+        let (current, mut points) = (self[id].timeline.at(count), Vec::<Point>::new());
         for after in after {
             let After::Point(point) = *after else { continue };
             if point.queue != id && !self.is_awaited(point) && current.count(point.queue) < point.count {
-                points.push(point);
-                points.extend(self[point.queue].timeline.at(point.count).points());
+                let theirs = self[point.queue].timeline.at(point.count);
+                let (below, above) = theirs.points().split_at(theirs.points().partition_point(|it| *it < point));
+                points.reserve(theirs.points().len() + 1 + current.points().len());
+                points.extend(below.iter().chain([&point]).chain(above));
             }
         }
         if points.is_empty() {
