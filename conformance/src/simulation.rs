@@ -133,7 +133,7 @@ pub(crate) fn run_all<C: Sync, R: Send>(cases: &[C], run_one: impl Fn(&C) -> R +
             .collect::<Vec<_>>()
     };
     // Cases that hold a stream up with a host function mostly sleep, so there are more threads than cores.
-    let threads = thread::available_parallelism().map_or(1, usize::from).max(12).min(cases.len());
+    let threads = thread::available_parallelism().map_or(1, usize::from).max(32).min(cases.len());
     let mut results = thread::scope(|scope| {
         let helpers: Vec<_> = (1..threads).map(|_| scope.spawn(work)).collect();
         let mut results = work();
