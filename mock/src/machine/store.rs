@@ -11,6 +11,8 @@ use super::spans::Spans;
 pub(super) const POISON: u8 = 0xa5;
 /// Stores up to this size are on the heap, and fills up to it are written out.
 const SMALL: u64 = 64 << 10;
+/// Past this the allocator maps new pages anyway.
+const LARGEST_ON_HEAP: u64 = 32 << 20;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Content {
@@ -72,24 +74,25 @@ impl Store {
     #[inline(always)]
     pub(super) fn overwrite(&mut self, range: Range<u64>) -> &mut [u8] {
         self.contents.insert(range.clone(), Content::Bytes);
+        if let Bytes::Untouched = self.bytes {
+            self.bytes = self.backing(range.end - range.start);
+        }
         &mut self.bytes_mut()[indices(&range)]
     }
 
     #[inline(always)]
     fn bytes_mut(&mut self) -> &mut [u8] {
-        if let Bytes::Untouched = self.bytes {
-            self.bytes = self.backing();
-        }
         match &mut self.bytes {
-            Bytes::Untouched => unreachable!("it was just backed"),
+            Bytes::Untouched => &mut [],
             Bytes::Heap(bytes) => bytes,
             Bytes::Mapped(bytes) => bytes,
         }
     }
 
+    /// The heap's pages have mostly been faulted in already, so a store that is not sparse takes those.
     #[cold]
-    fn backing(&self) -> Bytes {
-        if self.size <= SMALL {
+    fn backing(&self, first_write: u64) -> Bytes {
+        if self.size <= SMALL || (self.size <= LARGEST_ON_HEAP && first_write >= self.size / 2) {
             return Bytes::Heap(vec![0; self.size as usize].into());
         }
         let mapped = MmapOptions::new().len(self.size as usize).no_reserve_swap().map_anon();
