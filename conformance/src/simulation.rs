@@ -19,17 +19,17 @@ use crate::portable::{API, AdapterTarget, Machine, Missing, Subject};
 use crate::{CaseReport, Status, interrupt, progress};
 
 /// Each API's rules. One that is not here has the built-in ones.
-pub(crate) type Rulebook = BTreeMap<&'static str, Arc<Rules>>;
+pub(crate) type RulesByApi = BTreeMap<&'static str, Arc<Rules>>;
 
 /// One simulated machine, and the rules that its mocks obey.
 pub(crate) struct Simulation {
     pub(crate) topology: Topology,
-    rules: Rulebook,
+    rules: RulesByApi,
     pub(crate) machine: Machine,
 }
 
 impl Simulation {
-    pub(crate) fn new(topology: Topology, rules: Rulebook) -> drygpu_spec::Result<Self> {
+    pub(crate) fn new(topology: Topology, rules: RulesByApi) -> drygpu_spec::Result<Self> {
         // The built-in rules answer here, so that an edited rule fails cases instead of skipping them.
         let mut mock = MockAdapter::new(&topology);
         let machine = Machine::query(&mut mock, true);

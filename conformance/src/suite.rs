@@ -14,7 +14,7 @@ use crate::cli::Devices;
 use crate::driver::{Dialect, cuda, level_zero};
 use crate::over_simulator::OverSimulator;
 use crate::portable::API;
-use crate::simulation::{self, Rulebook, Simulation};
+use crate::simulation::{self, RulesByApi, Simulation};
 use crate::{RanOn, Report};
 
 /// Conformance cases, with the rules that the mock obeys while it runs them.
@@ -31,7 +31,7 @@ use crate::{RanOn, Report};
 #[derive(Clone)]
 pub struct Suite {
     pub(crate) cases: Vec<Case>,
-    pub(crate) rules: Rulebook,
+    pub(crate) rules: RulesByApi,
 }
 
 impl Suite {
@@ -39,14 +39,14 @@ impl Suite {
     pub fn builtin() -> Self {
         let files = SpecFiles::builtin();
         let cases = SpecFiles::apis().flat_map(|api| cases::load(&files, api).expect("tests load the built-in cases"));
-        Self { cases: cases.collect(), rules: Rulebook::new() }
+        Self { cases: cases.collect(), rules: RulesByApi::new() }
     }
 
     /// Reads a folder that holds `cases/` and perhaps `rules/`, and checks all that is in them. A call
     /// that it lacks keeps its built-in rules, and [`notes`](Self::notes) says so.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self, Diagnostic> {
         let files = SpecFiles::read(folder.as_ref())?;
-        let mut suite = Self { cases: Vec::new(), rules: Rulebook::new() };
+        let mut suite = Self { cases: Vec::new(), rules: RulesByApi::new() };
         for api in SpecFiles::apis() {
             if api == API || files.rules(api).chain(files.cases(api)).next().is_some() {
                 suite.rules.insert(api, Rules::load(&files, api)?.into());

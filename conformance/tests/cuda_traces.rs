@@ -6,29 +6,21 @@ mod behaviours;
 
 use behaviours::{SIZE, two_queues};
 use drygpu::cuda::{CudaAdapter, Driver, Options};
-use drygpu::{Adapter, ContextFlags, Result, Topology};
-use drygpu_mock::driver::Settings;
-use drygpu_mock_cuda::Simulator;
+use drygpu::{Adapter, ContextFlags, Result};
+use drygpu_mock_cuda::Cuda;
 use insta::assert_snapshot;
 
-/// The trace of `program`, which gets what `prepare` made. The driver must have no finding.
+fn open() -> Result<CudaAdapter> {
+    // SAFETY: the simulated driver is a CUDA driver, and the adapter stays on this thread.
+    CudaAdapter::new(unsafe { Driver::from_lookup(drygpu_mock_cuda::lookup) }?, Options::default())
+}
+
 fn trace<T>(
     machine: &str,
     prepare: impl Fn(&mut dyn Adapter) -> Result<T>,
     program: impl Fn(&mut dyn Adapter, T) -> Result<()>,
 ) -> String {
-    let simulator =
-        Simulator::new(Settings { trace: true, ..Settings::new(&Topology::open(machine).unwrap()) }).unwrap();
-    let _binding = simulator.bind();
-    // SAFETY: the simulated driver is a CUDA driver, and the adapter stays on this thread.
-    let driver = unsafe { Driver::from_lookup(drygpu_mock_cuda::lookup) }.unwrap();
-    let mut gpu = CudaAdapter::new(driver, Options::default()).unwrap();
-    let prepared = prepare(&mut gpu).unwrap();
-    let start = simulator.trace().len();
-    program(&mut gpu, prepared).unwrap();
-    let trace = simulator.trace().split_off(start);
-    drop(gpu);
-    assert_eq!(simulator.finish(), []);
+    let trace = behaviours::trace::<Cuda, _, _>(machine, open, prepare, program);
     // Nearly every call stands between these two.
     let mut noise = false;
     let lines = trace.lines().filter(|line| {

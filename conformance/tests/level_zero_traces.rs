@@ -4,40 +4,24 @@
 #[path = "support/behaviours.rs"]
 mod behaviours;
 
-use behaviours::{SIZE, two_queues};
+use behaviours::{SIZE, settings, two_queues};
 use drygpu::level_zero::{Driver, LevelZeroAdapter};
-use drygpu::{
-    Adapter, Arg, Code, ContextFlags, ImageFormat, ImageShape, Layer, MemoryFlags, QueueFlags, Result, Topology,
-};
+use drygpu::{Adapter, Arg, Code, ContextFlags, ImageFormat, ImageShape, Layer, MemoryFlags, QueueFlags, Result};
 use drygpu_mock::driver::Settings;
-use drygpu_mock_level_zero::Simulator;
+use drygpu_mock_level_zero::{LevelZero, Simulator};
 use insta::assert_snapshot;
-
-fn settings(machine: &str) -> Settings {
-    Settings { trace: true, ..Settings::new(&Topology::open(machine).unwrap()) }
-}
 
 fn open() -> Result<LevelZeroAdapter> {
     // SAFETY: the simulated driver is a Level Zero driver, and the adapter stays on this thread.
     LevelZeroAdapter::new(unsafe { Driver::from_lookup(drygpu_mock_level_zero::lookup) }?)
 }
 
-/// The trace of `program`, which gets what `prepare` made. The driver must have no finding.
 fn trace<T>(
     machine: &str,
     prepare: impl Fn(&mut dyn Adapter) -> Result<T>,
     program: impl Fn(&mut dyn Adapter, T) -> Result<()>,
 ) -> String {
-    let simulator = Simulator::new(settings(machine)).unwrap();
-    let _binding = simulator.bind();
-    let mut gpu = open().unwrap();
-    let prepared = prepare(&mut gpu).unwrap();
-    let start = simulator.trace().len();
-    program(&mut gpu, prepared).unwrap();
-    let trace = simulator.trace().split_off(start);
-    drop(gpu);
-    assert_eq!(simulator.finish(), []);
-    trace
+    behaviours::trace::<LevelZero, _, _>(machine, open, prepare, program)
 }
 
 #[test]

@@ -21,13 +21,13 @@ use drygpu_spec::text::SpecFiles;
 use crate::driver::Dialect;
 use crate::interpreter::{OnMismatch, Run};
 use crate::portable::API;
-use crate::simulation::{self, Rulebook, Simulation};
+use crate::simulation::{self, RulesByApi, Simulation};
 use replay::Replay;
 
 /// A spec, what its cases do on the simulator, and what they did on hardware.
 pub(crate) struct Audit {
     files: SpecFiles,
-    rules: Rulebook,
+    rules: RulesByApi,
     cases: Vec<Case>,
     simulations: Vec<Simulation>,
     /// For each case, its run on each machine that meets its needs.
@@ -46,7 +46,7 @@ impl Audit {
     /// Runs the spec in `folder`, or the built-in one. `recordings` count beside the built-in ones.
     pub(crate) fn open(folder: Option<&Path>, recordings: &[PathBuf]) -> Result<Self, Diagnostic> {
         let files = folder.map_or_else(|| Ok(SpecFiles::builtin()), SpecFiles::read)?;
-        let (mut rules, mut cases) = (Rulebook::new(), Vec::new());
+        let (mut rules, mut cases) = (RulesByApi::new(), Vec::new());
         for api in SpecFiles::apis() {
             let (own_rules, own_cases) = (api == API || files.rules(api).next().is_some(), cases::load(&files, api)?);
             if own_rules {

@@ -7,7 +7,7 @@ use drygpu_spec::cases::Case;
 use serde::{Deserialize, Serialize};
 
 use super::{Report, Summary};
-use crate::simulation::Rulebook;
+use crate::simulation::RulesByApi;
 
 /// The part of a run that a report holds. The cases are dealt out in turn, as cards are.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,7 +24,7 @@ pub(crate) struct Shard {
 
 impl Shard {
     /// Leaves in `cases` those of shard `index` of `count`.
-    pub(crate) fn deal(index: usize, count: usize, cases: &mut Vec<Case>, rules: &Rulebook) -> Self {
+    pub(crate) fn deal(index: usize, count: usize, cases: &mut Vec<Case>, rules: &RulesByApi) -> Self {
         let rules = rules.values().flat_map(|rules| &rules.calls).flat_map(|call| &call.rules);
         let rules = rules.flat_map(|rule| [&rule.id, &rule.when].into_iter().chain(&rule.allowed));
         let texts = cases.iter().flat_map(|case| [&case.id, &case.hash]).chain(rules);

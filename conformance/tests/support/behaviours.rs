@@ -1,11 +1,37 @@
 //! Short programs for the contract's main behaviours, whose driver calls the snapshots show.
 
-use drygpu::{Adapter, Arg, Context, ContextFlags, HostPages, MemoryFlags, Queue, QueueFlags, RegisterFlags, Result};
+use drygpu::{
+    Adapter, Arg, Context, ContextFlags, HostPages, MemoryFlags, Queue, QueueFlags, RegisterFlags, Result, Topology,
+};
+use drygpu_mock::driver::{Driver, Settings, Simulator};
 
 pub(crate) const SIZE: usize = 64;
 
 /// A context over all devices, and a queue on each of the first two.
 pub(crate) type TwoQueues = (Context, Queue, Queue);
+
+pub(crate) fn settings(machine: &str) -> Settings {
+    Settings { trace: true, ..Settings::new(&Topology::open(machine).unwrap()) }
+}
+
+/// The trace of `program` over a simulated `D`. It gets what `prepare` made, and the driver must have no finding.
+pub(crate) fn trace<D: Driver, A: Adapter, T>(
+    machine: &str,
+    open: fn() -> Result<A>,
+    prepare: impl Fn(&mut dyn Adapter) -> Result<T>,
+    program: impl Fn(&mut dyn Adapter, T) -> Result<()>,
+) -> String {
+    let simulator = Simulator::<D>::new(settings(machine)).unwrap();
+    let _binding = simulator.bind();
+    let mut gpu = open().unwrap();
+    let prepared = prepare(&mut gpu).unwrap();
+    let start = simulator.trace().len();
+    program(&mut gpu, prepared).unwrap();
+    let trace = simulator.trace().split_off(start);
+    drop(gpu);
+    assert_eq!(simulator.finish(), []);
+    trace
+}
 
 pub(crate) fn two_queues(gpu: &mut dyn Adapter) -> Result<TwoQueues> {
     let devices = gpu.devices()?;

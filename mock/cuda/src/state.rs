@@ -6,7 +6,6 @@ use drygpu_mock::driver::{Driver, Route, Settings, Shared};
 use drygpu_mock::judge::{Cause, Face, Outcome, Rulebook, Stop};
 use drygpu_mock::machine::{Description, Failure, Handles, Machine};
 use drygpu_mock::topology::Vendor;
-use drygpu_spec::rules::{Args, FactArgs};
 
 use crate::callbacks::Callbacks;
 use crate::context::{Context, Threads};
@@ -15,7 +14,7 @@ use crate::events::Event;
 use crate::kernels::{Function, Module};
 use crate::memory::{Array, Hints, Pool, Probes};
 use crate::polling::Polling;
-use crate::spec::{self, Facts, errors};
+use crate::spec::{self, errors};
 use crate::streams::Stream;
 use crate::transfer::Staged;
 
@@ -171,30 +170,7 @@ impl Cuda {
 }
 
 impl Face for Cuda {
-    #[inline]
-    fn machine(&self) -> &Machine {
-        &self.machine
-    }
-
-    #[inline]
-    fn machine_mut(&mut self) -> &mut Machine {
-        &mut self.machine
-    }
-
-    #[inline]
-    fn rules(&self) -> &Rulebook {
-        &self.rules
-    }
-
-    #[inline]
-    fn fact(&self, fact: u16, args: FactArgs) -> u64 {
-        self.answer(fact, args)
-    }
-
-    #[inline]
-    fn first_builtin_match(&self, call: usize, args: Args<'_>) -> Option<usize> {
-        spec::first_match(self, call, args)
-    }
+    drygpu_mock::face_accessors!(spec);
 
     fn describe(&self, kind: &str, handle: u64) -> Description {
         let special = match (kind, handle) {

@@ -6,7 +6,6 @@ use std::ffi::CString;
 use drygpu_mock::driver::{Driver, Out, Route, Settings, Shared};
 use drygpu_mock::judge::{Cause, Face, Outcome, Rulebook, Stop};
 use drygpu_mock::machine::{Description, Failure, Handles, Machine};
-use drygpu_spec::rules::{Args, FactArgs};
 use rustc_hash::FxHashMap;
 
 use crate::context::Context;
@@ -15,7 +14,7 @@ use crate::events::{Event, Pool};
 use crate::images::Image;
 use crate::kernels::{Function, Module};
 use crate::lists::{List, Stall};
-use crate::spec::{self, Facts, errors};
+use crate::spec::{self, errors};
 use crate::tables::cells;
 use crate::threads::Thread;
 
@@ -213,30 +212,7 @@ impl LevelZero {
 }
 
 impl Face for LevelZero {
-    #[inline]
-    fn machine(&self) -> &Machine {
-        &self.machine
-    }
-
-    #[inline]
-    fn machine_mut(&mut self) -> &mut Machine {
-        &mut self.machine
-    }
-
-    #[inline]
-    fn rules(&self) -> &Rulebook {
-        &self.rules
-    }
-
-    #[inline]
-    fn fact(&self, fact: u16, args: FactArgs) -> u64 {
-        self.answer(fact, args)
-    }
-
-    #[inline]
-    fn first_builtin_match(&self, call: usize, args: Args<'_>) -> Option<usize> {
-        spec::first_match(self, call, args)
-    }
+    drygpu_mock::face_accessors!(spec);
 
     fn describe(&self, _kind: &str, handle: u64) -> Description {
         (self.devices.get(handle).map(Description::plain))

@@ -20,10 +20,8 @@ mod spec {
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use drygpu_spec::rules::{Args, FactArgs};
 use drygpu_spec::{Code, Error, Layer, Statistics};
 
-use self::spec::Facts;
 use crate::judge::{Branch, Call, Cause, Face, Outcome, Rulebook, Stop};
 use crate::machine::{Area, Description, Failure, Handles, Kernel, Machine};
 use crate::{Finding, Topology};
@@ -146,30 +144,7 @@ impl State {
 }
 
 impl Face for State {
-    #[inline]
-    fn machine(&self) -> &Machine {
-        &self.machine
-    }
-
-    #[inline]
-    fn machine_mut(&mut self) -> &mut Machine {
-        &mut self.machine
-    }
-
-    #[inline]
-    fn rules(&self) -> &Rulebook {
-        &self.rules
-    }
-
-    #[inline]
-    fn fact(&self, fact: u16, args: FactArgs) -> u64 {
-        self.answer(fact, args)
-    }
-
-    #[inline]
-    fn first_builtin_match(&self, call: usize, args: Args<'_>) -> Option<usize> {
-        spec::first_match(self, call, args)
-    }
+    crate::face_accessors!(spec);
 
     fn describe(&self, _kind: &str, handle: u64) -> Description {
         (self.device(handle).map(Description::plain))

@@ -67,6 +67,39 @@ pub trait Face: Sized {
     }
 }
 
+/// The methods of [`Face`] that are the same for every API, given the module of its generated bindings.
+/// The type has the fields `machine` and `rules`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! face_accessors {
+    ($bindings:ident) => {
+        #[inline]
+        fn machine(&self) -> &$crate::machine::Machine {
+            &self.machine
+        }
+
+        #[inline]
+        fn machine_mut(&mut self) -> &mut $crate::machine::Machine {
+            &mut self.machine
+        }
+
+        #[inline]
+        fn rules(&self) -> &$crate::judge::Rulebook {
+            &self.rules
+        }
+
+        #[inline]
+        fn fact(&self, fact: u16, args: drygpu_spec::rules::FactArgs) -> u64 {
+            $bindings::Facts::answer(self, fact, args)
+        }
+
+        #[inline]
+        fn first_builtin_match(&self, call: usize, args: drygpu_spec::rules::Args<'_>) -> Option<usize> {
+            $bindings::first_match(self, call, args)
+        }
+    };
+}
+
 /// The index of a branch, if the call goes on.
 type Verdict = Outcome<Option<usize>>;
 
