@@ -48,7 +48,7 @@ jobs:
       - uses: actions/checkout@v4
       - run: cargo run --locked -- check --adapter cuda --report gpu.json --junit gpu.xml
       # Status 1 is a difference from the recording, which the summary shows.
-      - run: cargo run --locked -- diff fixtures/recordings/h100-adapter.json gpu.json --markdown >> "$GITHUB_STEP_SUMMARY" || test $? = 1
+      - run: cargo run --locked -- diff fixtures/recordings/h200.json gpu.json --markdown >> "$GITHUB_STEP_SUMMARY" || test $? = 1
         if: ${{ !cancelled() }}
       - uses: actions/upload-artifact@v4
         if: always()

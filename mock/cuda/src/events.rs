@@ -39,8 +39,9 @@ fn destroy(cuda: &mut Session<'_>, event: u64) -> Outcome {
 }
 
 fn place(cuda: &mut Cuda, event: u64, stream: u64) -> Outcome {
-    let stream = cuda.stream(stream)?;
+    let stream = cuda.stream_as_it_is(stream)?;
     let point = cuda.mark(stream)?;
+    let point = if cuda.has_barriers { cuda.with_barriers(stream, point)? } else { point };
     set(cuda, event, point)
 }
 
@@ -67,7 +68,7 @@ fn record_with_flags(cuda: &mut Session<'_>, event: u64, stream: u64, flags: u32
 fn stream_wait(cuda: &mut Session<'_>, stream: u64, event: u64, flags: u32) -> Outcome {
     let stream = named(cuda, stream);
     cuda.admit(calls::cuStreamWaitEvent(stream, event, flags))?;
-    let (stream, state) = (cuda.stream(stream)?, *cuda.events.need(event)?);
+    let (stream, state) = (cuda.stream_as_it_is(stream)?, *cuda.events.need(event)?);
     let (label, call) = (cuda.events.label(event), cuda.machine.journal.call.number);
     let Some((point, last)) = state.record else {
         cuda.machine

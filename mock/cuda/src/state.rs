@@ -39,6 +39,8 @@ pub struct Cuda {
     pub(crate) hints: Hints,
     pub(crate) probes: Probes,
     pub(crate) staged: Option<Staged>,
+    /// Whether any context has ever been made to wait for an event.
+    pub(crate) has_barriers: bool,
     pub(crate) contexts: Handles<Context>,
     pub(crate) streams: Handles<Stream>,
     pub(crate) events: Handles<Event>,
@@ -69,6 +71,7 @@ impl Driver for Cuda {
             hints: Hints::default(),
             probes: Probes::default(),
             staged: None,
+            has_barriers: false,
             contexts: Handles::new("context", 1),
             streams: Handles::new("stream", 2),
             events: Handles::new("event", 3),

@@ -106,10 +106,15 @@ cases:
       - expect_finding("out-of-bounds")
       - cuMemcpyAtoD(p + 4, a, 0, 32) -> invalid_value
       - expect_finding("out-of-bounds")
-      - narrow = cuArrayCreate(CUDA_ARRAY_DESCRIPTOR(Width=32, Format=CU_AD_FORMAT_UNSIGNED_INT8, NumChannels=1))
-      - cuMemcpyAtoA(narrow, 0, a, 0, 32) -> invalid_value
       - other = cuArrayCreate(CUDA_ARRAY_DESCRIPTOR(Width=8, Format=CU_AD_FORMAT_UNSIGNED_INT8, NumChannels=4))
       - cuMemcpyAtoA(other, 0, a, 0, 32)
+  - id: cuda/array/run/elements-differ
+    needs: images and findings
+    with: rows
+    steps:
+      - narrow = cuArrayCreate(CUDA_ARRAY_DESCRIPTOR(Width=32, Format=CU_AD_FORMAT_UNSIGNED_INT8, NumChannels=1))
+      - cuMemcpyAtoA(narrow, 0, a, 0, 32)
+      - expect_finding("undefined-use")
   - id: cuda/array/run/unmodelled
     needs: images and findings
     with: rows

@@ -274,6 +274,29 @@ cases:
       - cuCtxSetCacheConfig(CU_FUNC_CACHE_PREFER_L1)
       - assert cuCtxGetLimit(CU_LIMIT_STACK_SIZE) == 2048 and cuCtxGetLimit(CU_LIMIT_PRINTF_FIFO_SIZE) == 2000128
       - assert cuCtxGetCacheConfig() == CU_FUNC_CACHE_PREFER_L1
+  - id: cuda/context/limit/least
+    steps:
+      - cuCtxSetLimit(CU_LIMIT_PRINTF_FIFO_SIZE, 1)
+      - cuCtxSetLimit(CU_LIMIT_MALLOC_HEAP_SIZE, 1)
+      - cuCtxSetLimit(CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT, 1)
+      - assert cuCtxGetLimit(CU_LIMIT_PRINTF_FIFO_SIZE) == 512 KiB and cuCtxGetLimit(CU_LIMIT_MALLOC_HEAP_SIZE) == 4 MiB
+      - assert cuCtxGetLimit(CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT) == 32
+  - id: cuda/context/limit/stack-is-rounded-when-it-changes
+    steps:
+      - cuCtxSetLimit(CU_LIMIT_STACK_SIZE, 100)
+      - assert cuCtxGetLimit(CU_LIMIT_STACK_SIZE) == 112
+      - cuCtxSetLimit(CU_LIMIT_STACK_SIZE, 99)
+      - assert cuCtxGetLimit(CU_LIMIT_STACK_SIZE) == 99
+  - id: cuda/context/limit/persisting-l2
+    about: It goes in sixteenths of the cache, whose size is attribute 38, up to attribute 108.
+    steps:
+      - limit, step, most = [CU_LIMIT_PERSISTING_L2_CACHE_SIZE, cuDeviceGetAttribute(38, 0) / 16, cuDeviceGetAttribute(108, 0)]
+      - assert cuCtxGetLimit(limit) == 3 * step
+      - cuCtxSetLimit(limit, step + 1)
+      - assert cuCtxGetLimit(limit) == 2 * step
+      - cuCtxSetLimit(limit, most + 1) -> invalid_value
+      - cuCtxSetLimit(limit, most)
+      - cuCtxSetLimit(limit, 3 * step)
   - id: cuda/context/primary/active-peer
     needs: access(0, 1)
     steps:
@@ -288,6 +311,21 @@ cases:
       - cuCtxSetFlags(CU_CTX_SCHED_SPIN | CU_CTX_SCHED_YIELD) -> invalid_value
       - cuCtxSetFlags(0x100) -> invalid_value
       - assert cuCtxGetFlags() & 7 == CU_CTX_SCHED_BLOCKING_SYNC
+  - id: cuda/context/primary/state-ignores-set-flags
+    steps:
+      - cuDevicePrimaryCtxSetFlags(0, CU_CTX_SCHED_SPIN)
+      - cuCtxSetFlags(CU_CTX_SCHED_YIELD)
+      - assert cuDevicePrimaryCtxGetState(0) == [CU_CTX_SCHED_SPIN, 1]
+      - assert cuCtxGetFlags() == CU_CTX_SCHED_YIELD | CU_CTX_MAP_HOST
+  - id: cuda/context/primary/state-shows-sync-memops
+    steps:
+      - cuCtxSetFlags(CU_CTX_SCHED_YIELD | CU_CTX_SYNC_MEMOPS)
+      - assert cuDevicePrimaryCtxGetState(0) == [CU_CTX_SYNC_MEMOPS, 1]
+      - cuCtxSetFlags(0)
+      - assert cuDevicePrimaryCtxGetState(0) == [0, 1]
+      - cuDevicePrimaryCtxSetFlags(0, CU_CTX_SYNC_MEMOPS)
+      - cuCtxSetFlags(0)
+      - assert cuDevicePrimaryCtxGetState(0) == [CU_CTX_SYNC_MEMOPS, 1]
   - id: cuda/context/bank-size-is-fixed
     steps:
       - cuCtxSetSharedMemConfig(3) -> invalid_value

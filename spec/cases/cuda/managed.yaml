@@ -43,6 +43,30 @@ cases:
       - cuMemRangeGetAttribute(out, 4, CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_ID, m, size)
       - cuMemRangeGetAttribute(out + 4, 4, CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_ID, m, size)
       - assert peek(out, 8) == words(1, 0)
+  - id: cuda/managed/range/id-of-no-device
+    about: It is -2 for no place, and -1 for the host.
+    needs: shared_memory
+    with: three-pages
+    for: {attribute: [CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_ID, CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_ID]}
+    steps:
+      - cuMemRangeGetAttribute(out, 4, attribute, m, size)
+      - cuMemAdvise_v2(m, size, CU_MEM_ADVISE_SET_PREFERRED_LOCATION, CUmemLocation(CU_MEM_LOCATION_TYPE_HOST, 5))
+      - cuMemPrefetchAsync(m, size, CU_DEVICE_CPU, null)
+      - cuMemRangeGetAttribute(out + 4, 4, attribute, m, size)
+      - assert peek(out, 8) == words(nowhere, cpu)
+  - id: cuda/managed/range/numa-node
+    about: A prefetch to a node is remembered. Advice that names one is neither checked nor kept.
+    needs: shared_memory
+    with: three-pages
+    for: {type: [CU_MEM_LOCATION_TYPE_HOST_NUMA, CU_MEM_LOCATION_TYPE_HOST_NUMA_CURRENT]}
+    steps:
+      - cuMemAdvise_v2(m, 0, CU_MEM_ADVISE_SET_READ_MOSTLY, CUmemLocation(CU_MEM_LOCATION_TYPE_HOST)) -> invalid_value
+      - cuMemAdvise_v2(m, 0, CU_MEM_ADVISE_SET_READ_MOSTLY, CUmemLocation(type))
+      - cuMemAdvise_v2(m, size, CU_MEM_ADVISE_SET_PREFERRED_LOCATION, CUmemLocation(type))
+      - cuMemPrefetchAsync_v2(m, size, CUmemLocation(type), 0, null)
+      - cuMemRangeGetAttribute(out, 4, CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION, m, size)
+      - cuMemRangeGetAttribute(out + 4, 4, CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_TYPE, m, size)
+      - assert peek(out, 8) == words(nowhere, type)
   - id: cuda/managed/range/accessed-by
     needs: shared_memory
     with: three-pages
@@ -52,6 +76,14 @@ cases:
       - cuMemAdvise(m, 1, CU_MEM_ADVISE_UNSET_ACCESSED_BY, 0)
       - cuMemRangeGetAttribute(out + 8, 4, CU_MEM_RANGE_ATTRIBUTE_ACCESSED_BY, m, size)
       - assert peek(out, 16) == words(0, nowhere, nowhere, 0)
+  - id: cuda/managed/range/host-is-listed-last
+    needs: shared_memory
+    with: three-pages
+    steps:
+      - cuMemAdvise(m, size, CU_MEM_ADVISE_SET_ACCESSED_BY, CU_DEVICE_CPU)
+      - cuMemAdvise(m, size, CU_MEM_ADVISE_SET_ACCESSED_BY, 0)
+      - cuMemRangeGetAttribute(out, 12, CU_MEM_RANGE_ATTRIBUTE_ACCESSED_BY, m, size)
+      - assert peek(out, 12) == words(0, cpu, nowhere)
   - id: cuda/managed/range/refused
     needs: shared_memory
     with: three-pages
@@ -74,16 +106,21 @@ cases:
       - cuStreamSynchronize(s)
       - assert peek(m, 4) == words(7)
   - id: cuda/managed/attach/refused
-    needs: shared_memory and findings
+    needs: shared_memory
     with: three-pages
     steps:
       - cuStreamAttachMemAsync(null, m, size - 1, CU_MEM_ATTACH_GLOBAL) -> invalid_value
-      - cuStreamAttachMemAsync(null, m, 0, 3) -> invalid_value
       - cuStreamAttachMemAsync(null, cuMemAlloc(8), 0, CU_MEM_ATTACH_GLOBAL) -> invalid_value
       - cuStreamAttachMemAsync(null, m, 0, CU_MEM_ATTACH_SINGLE) -> invalid_value
-      - cuStreamAttachMemAsync(CU_STREAM_LEGACY, m, 0, CU_MEM_ATTACH_SINGLE) -> invalid_value
+      - cuStreamAttachMemAsync(CU_STREAM_LEGACY, m, 0, CU_MEM_ATTACH_SINGLE)
       - cuStreamAttachMemAsync(CU_STREAM_PER_THREAD, m, 0, CU_MEM_ATTACH_SINGLE)
       - cuStreamAttachMemAsync(null, m, size, CU_MEM_ATTACH_GLOBAL)
+  - id: cuda/managed/attach/not-one-flag
+    needs: shared_memory
+    with: three-pages
+    for: {flags: [0, 3, 8]}
+    steps:
+      - cuStreamAttachMemAsync(null, m, 0, flags) -> undefined
   - id: cuda/managed/attach/unmodelled
     about: Attribute 89 says whether a device can use managed memory beside the host.
     needs: shared_memory

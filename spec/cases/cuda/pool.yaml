@@ -126,3 +126,25 @@ cases:
       - assert cuMemPoolGetAttribute(pool, CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT) == 32 MiB
       - cuStreamSynchronize(null)
       - assert cuMemPoolGetAttribute(pool, CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT) == 0
+  - id: cuda/pool/plain-free-stays-counted
+    about: The memory goes back, but only `cuMemFreeAsync` lowers the figure of used bytes.
+    with: pool
+    steps:
+      - a, b = [cuMemAllocFromPoolAsync(100, pool, null), cuMemAllocFromPoolAsync(1000, pool, null)]
+      - cuMemFreeAsync(b, null)
+      - cuStreamSynchronize(null)
+      - cuMemFree(a)
+      - assert cuMemPoolGetAttribute(pool, CU_MEMPOOL_ATTR_USED_MEM_CURRENT) == 100
+      - assert cuMemPoolGetAttribute(pool, CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT) == 0
+  - id: cuda/pool/grows-to-its-limit-before-it-refuses
+    steps:
+      - pool = cuMemPoolCreate(CUmemPoolProps(allocType=1, location=CUmemLocation(1, 0), maxSize=64 MiB))
+      - cuMemAllocFromPoolAsync(128 MiB, pool, null) -> out_of_memory
+      - assert cuMemPoolGetAttribute(pool, CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH) == 64 MiB
+      - assert cuMemPoolGetAttribute(pool, CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT) == 0
+  - id: cuda/pool/in-use-refuses-without-growing
+    steps:
+      - pool = cuMemPoolCreate(CUmemPoolProps(allocType=1, location=CUmemLocation(1, 0), maxSize=64 MiB))
+      - write(cuMemAllocFromPoolAsync(16, pool, null), noise(1, 16))
+      - cuMemAllocFromPoolAsync(128 MiB, pool, null) -> out_of_memory
+      - assert cuMemPoolGetAttribute(pool, CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH) == 32 MiB

@@ -171,6 +171,53 @@ cases:
       - cuStreamSynchronize(s)
       - assert peek(h, 8) == words(1, 2)
       - cuEventQuery(e)
+  - id: cuda/event/of-a-whole-context/holds-only-work
+    about: A stream that has had no work since is idle. An event that is recorded on it does wait.
+    needs: shared_memory
+    steps:
+      - a, e, t = [cuStreamCreate(1), cuEventCreate(0), task(5000)]
+      - other = cuCtxCreate(0, 0)
+      - s, earlier, later, m = [cuStreamCreate(1), cuEventCreate(2), cuEventCreate(2), cuMemAllocManaged(8, 1)]
+      - allocate(pooled, 8)
+      - cuEventRecord(earlier, s)
+      - cuLaunchHostFunc(a, host_function, t)
+      - cuEventRecord(e, a)
+      - cuCtxWaitEvent(other, e)
+      - cuStreamWaitEvent(s, earlier, 0)
+      - cuMemAllocAsync(8, s)
+      - cuStreamAttachMemAsync(s, m, 0, CU_MEM_ATTACH_GLOBAL)
+      - cuEventRecord(later, s)
+      - cuStreamSynchronize(s)
+      - cuStreamSynchronize(cuStreamCreate(1))
+      - cuEventQuery(later) -> not_ready
+      - assert not done(t)
+      - release(t)
+      - cuEventSynchronize(later)
+      - assert done(t)
+  - id: cuda/event/of-a-whole-context/idle-stream-orders-nothing
+    needs: findings
+    steps:
+      - a, b, e, p = [cuStreamCreate(1), cuStreamCreate(1), cuEventCreate(0), cuMemAlloc(8)]
+      - cuMemsetD8Async(p, 1, 8, a)
+      - cuEventRecord(e, a)
+      - other = cuCtxCreate(0, 0)
+      - cuCtxWaitEvent(other, e)
+      - cuStreamSynchronize(cuStreamCreate(1))
+      - cuMemsetD8Async(p, 2, 8, b)
+      - expect_finding("race")
+  - id: cuda/event/of-a-whole-context/holds-the-context
+    steps:
+      - a, e, t = [cuStreamCreate(1), cuEventCreate(0), task(5000)]
+      - other = cuCtxCreate(0, 0)
+      - own = cuEventCreate(2)
+      - cuLaunchHostFunc(a, host_function, t)
+      - cuEventRecord(e, a)
+      - cuCtxWaitEvent(other, e)
+      - cuCtxRecordEvent(other, own)
+      - cuEventQuery(own) -> not_ready
+      - release(t)
+      - cuCtxSynchronize()
+      - assert done(t)
   - id: cuda/event/of-a-whole-context/refused
     steps:
       - e = cuEventCreate(0)

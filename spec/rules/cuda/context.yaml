@@ -127,8 +127,8 @@ calls:
         when: context == null or context != current or is_primary(context)
         then: invalid_context
         says: is given {context}, and needs a current context that cuCtxCreate has made
-        basis: documented
-        source: CUDA Driver API, cuCtxDetach
+        basis: measured
+        source: NVIDIA driver 580; CUDA Driver API, cuCtxDetach
 
   - call: cuCtxGetCurrent
     params: {out: bool}
@@ -214,10 +214,12 @@ calls:
       - use: context
       - use: limit(limit)
       - id: cuda/context/limit-too-large
-        when: limit == limit.stack and value > 512 KiB or limit == limit.l2_fetch and value > 128
+        when: >-
+          limit == limit.stack and value > 512 KiB or limit == limit.l2_fetch and value > 128
+          or limit == limit.persisting_l2 and value > attribute(device_of(current), device_attribute.most_persisting_l2)
         then: invalid_value
-        basis: documented
-        source: CUDA Driver API, CUlimit; CUDA Programming Guide, local memory per thread
+        basis: measured
+        source: *driver
 
   - call: cuCtxGetCacheConfig
     params: {out: bool}

@@ -179,9 +179,11 @@ calls:
       - use: array_run(src, src_offset, size)
       - id: cuda/array/elements-differ
         when: element_size(dst) != element_size(src)
-        then: invalid_value
+        then: proceed
+        finding: undefined-use
+        says: copies between {src} and {dst}, whose elements must be of one size and are not
         basis: documented
-        source: CUDA Driver API, cuMemcpyAtoA
+        source: CUDA Driver API, cuMemcpyAtoA. Driver 580 does not check it, and answers success.
 
   - call: ranges
     part: true

@@ -108,8 +108,8 @@ calls:
         then: invalid_handle
         finding: wrong-context
         says: records {event} of {event_context(event)} for {context}
-        basis: documented
-        source: CUDA Driver API, cuCtxRecordEvent
+        basis: measured
+        source: NVIDIA driver 580; CUDA Driver API, cuCtxRecordEvent
 
   - call: cuCtxWaitEvent
     params: {context: context, event: event}

@@ -7,9 +7,9 @@ checks:
       - use: context
       - use: out(out)
       - use: argument(image != image.none)
-      - {id: cuda/module/no-file, when: image == image.missing, then: file_not_found, basis: documented, source: "CUDA Driver API, cuModuleLoad"}
+      - {id: cuda/module/no-file, when: image == image.missing, then: file_not_found, basis: measured, source: "NVIDIA driver 580; CUDA Driver API, cuModuleLoad"}
       - {id: cuda/module/not-an-image, when: image == image.unknown, then: invalid_image, basis: measured}
-      - {id: cuda/module/no-target, when: image == image.broken_ptx, then: invalid_ptx, basis: documented, source: "PTX ISA, the .target directive"}
+      - {id: cuda/module/no-target, when: image == image.broken_ptx, then: invalid_ptx, basis: measured, source: "NVIDIA driver 580; PTX ISA, the .target directive"}
 
   - check: within
     params: {count: size, most: int}

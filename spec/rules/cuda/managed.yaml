@@ -46,20 +46,32 @@ calls:
     rules:
       - use: argument(known(place))
       - use: context
-      - use: argument(ptr != null and size != 0 and known(advice))
+      - use: argument(ptr != null and known(advice))
       - use: argument(id >= 0 and id < device_count)
         when: place == location.device and advice in [advice.prefer, advice.accessed_by, advice.not_accessed_by]
       - {use: "numa_node(place, id)", when: advice == advice.prefer}
       - use: argument(place in [location.device, location.host])
         when: advice in [advice.accessed_by, advice.not_accessed_by]
+      - id: cuda/managed/advice-for-a-numa-node
+        when: place in [location.numa_node, location.current_numa_node]
+        then: success
+        basis: measured
+        source: NVIDIA driver 580, on hosts with one NUMA node. The documentation says that the advice is kept.
+      - use: argument(size != 0)
       - use: managed(ptr, size)
 
   - call: cuStreamAttachMemAsync
     params: {stream: stream, ptr: pointer, size: size, flags: size}
-    source: CUDA Driver API, cuStreamAttachMemAsync, which forbids it and names no code
+    source: *driver
     rules:
       - use: stream(stream)
-      - use: argument(flags in [1, 2, 4])
+      - id: cuda/managed/attach-flags
+        when: flags not in [1, 2, 4]
+        then: undefined
+        answer: invalid_value
+        says: is given the flags {flags}, and needs just one of the CU_MEM_ATTACH flags
+        basis: assumed
+        source: Driver 580 crashes when it is given no flag on the legacy stream.
       - use: managed(ptr, size)
       - id: cuda/managed/attach-without-concurrent-access
         when: attribute(device_of(stream_context(stream)), device_attribute.concurrent_managed) == 0
@@ -67,8 +79,9 @@ calls:
         says: is not modelled for a device that cannot use managed memory beside the host
         basis: assumed
         source: Only there does an attachment restrict who may use the memory.
-      - {id: cuda/managed/attach-a-part, when: size != 0 and size != room(base(ptr)), then: invalid_value, basis: assumed}
-      - {id: cuda/managed/attach-to-the-legacy-stream, when: flags == 4 and size(stream) <= 1, then: invalid_value, basis: assumed}
+      - {id: cuda/managed/attach-a-part, when: size != 0 and size != room(base(ptr)), then: invalid_value, basis: measured}
+      # It is accepted for the same stream under the name CU_STREAM_LEGACY.
+      - {id: cuda/managed/attach-to-the-null-stream, when: flags == 4 and stream == null, then: invalid_value, basis: measured}
 
   - call: cuMemRangeGetAttribute
     params: &range {ptr: pointer, size: size, count: size}
@@ -87,5 +100,5 @@ calls:
       - id: cuda/managed/wrong-room-for-attribute
         when: length == 0 or length % 4 != 0 or length != 4 and attribute != range_attribute.accessed_by
         then: invalid_value
-        basis: documented
-        source: CUDA Driver API, cuMemRangeGetAttribute
+        basis: measured
+        source: NVIDIA driver 580; CUDA Driver API, cuMemRangeGetAttribute

@@ -55,8 +55,8 @@ calls:
       - id: cuda/pointer/cannot-be-set
         when: attribute != pointer_attribute.sync_memops
         then: invalid_value
-        basis: documented
-        source: CUDA Driver API, cuPointerSetAttribute
+        basis: measured
+        source: NVIDIA driver 580; CUDA Driver API, cuPointerSetAttribute
 
   - call: cuMemGetAddressRange
     params: {out: bool, ptr: pointer}

@@ -50,8 +50,8 @@ checks:
           allocation_type not in [1, 2] or not (place in [location.device, location.host, location.numa_node]
           or allocation_type == 2 and size(place) == 0)
         then: invalid_value
-        basis: documented
-        source: CUDA Driver API, cuMemGetMemPool
+        basis: measured
+        source: NVIDIA driver 580; CUDA Driver API, cuMemGetMemPool
       - use: pool_place(place, id, allocation_type)
 
 calls:

@@ -11,7 +11,7 @@ use drygpu_spec::text::Size;
 pub(crate) use threads::Threads;
 
 use crate::memory::Chunks;
-use crate::spec::{calls, errors};
+use crate::spec::{calls, device_attribute, errors};
 use crate::streams::{Queues, finish_context};
 use crate::{Cuda, Session};
 
@@ -54,7 +54,8 @@ impl Cuda {
             self.set_overhead(gpu, 0);
             return Err(Failure::OutOfDeviceMemory.into());
         }
-        let (started, settings) = (self.machine.journal.call, properties::Settings::new(flags));
+        let l2_size = self.attribute_of(ordinal.into(), device_attribute::L2_SIZE as u32).unwrap_or(0);
+        let (started, settings) = (self.machine.journal.call, properties::Settings::new(flags, l2_size.max(0) as u64));
         Ok(Context {
             ordinal,
             gpu,

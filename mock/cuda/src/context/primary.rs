@@ -3,7 +3,7 @@
 use drygpu_mock::driver::Out;
 use drygpu_mock::judge::{Face, Outcome};
 
-use crate::spec::calls;
+use crate::spec::{calls, context_flags};
 use crate::streams::{Queues, finish_context};
 use crate::{Cuda, Session};
 
@@ -16,7 +16,7 @@ fn retain(cuda: &mut Session<'_>, out: Out<u64>, ordinal: i32) -> Outcome {
     let cuda = &mut **cuda;
     let mut handle = cuda.device(ordinal.into())?.primary;
     if !is_active(cuda, handle) {
-        let context = cuda.start_context(ordinal, true, 0)?;
+        let context = cuda.start_context(ordinal, true, cuda.device(ordinal.into())?.primary_flags)?;
         match cuda.contexts.need_mut(handle) {
             Ok(ended) => *ended = context,
             Err(_) => handle = cuda.contexts.insert(context, cuda.machine.journal.call),
@@ -64,14 +64,20 @@ fn reset(cuda: &mut Session<'_>, ordinal: i32) -> Outcome {
 fn get_state(cuda: &mut Session<'_>, ordinal: i32, flags: Out<u32>, active: Out<i32>) -> Outcome {
     cuda.admit(calls::cuDevicePrimaryCtxGetState(ordinal, flags.given() && active.given()))?;
     let device = cuda.device(ordinal.into())?;
-    flags.set(device.primary_flags);
+    // Of what `cuCtxSetFlags` has set, only this shows here.
+    flags.set(device.primary_flags | cuda.context_flags(device.primary) & context_flags::SYNC_MEMOPS as u32);
     active.set(is_active(cuda, device.primary).into());
     Ok(())
 }
 
 fn set_flags(cuda: &mut Session<'_>, ordinal: i32, flags: u32) -> Outcome {
     cuda.admit(calls::cuDevicePrimaryCtxSetFlags(ordinal, flags))?;
-    cuda.device_mut(ordinal)?.primary_flags = flags;
+    let device = cuda.device_mut(ordinal)?;
+    device.primary_flags = flags;
+    let primary = device.primary;
+    if let Ok(context) = cuda.contexts.need_mut(primary) {
+        context.settings.flags = flags;
+    }
     Ok(())
 }
 

@@ -15,22 +15,26 @@ const API_VERSION: u32 = 3020;
 
 #[derive(Debug)]
 pub(super) struct Settings {
-    flags: u32,
-    /// By number, starting as an H200's.
+    pub(super) flags: u32,
+    /// By number. They start as on an H100 or an H200.
     limits: [u64; 9],
     cache_config: u32,
+    /// The step in which L2 cache is set aside.
+    l2_step: u64,
 }
 
 impl Settings {
-    pub(super) fn new(flags: u32) -> Self {
-        Self { flags, limits: [1024, 8_650_752, 8 << 20, 0, 2048, 64, 11_796_480, 232_448, 0], cache_config: 0 }
+    pub(super) fn new(flags: u32, l2_size: u64) -> Self {
+        let l2_step = l2_size / 16;
+        let limits = [1024, 8_650_752, 8 << 20, 0, 2048, 64, 3 * l2_step, 232_448, 0];
+        Self { flags, limits, cache_config: 0, l2_step }
     }
 }
 
 impl Cuda {
     pub(crate) fn context_flags(&self, context: u64) -> u32 {
         match self.contexts.get(context).filter(|context| context.ended.is_none()) {
-            Some(it) if it.primary => self.devices[it.ordinal as usize].primary_flags | context_flags::MAP_HOST as u32,
+            Some(it) if it.primary => it.settings.flags | context_flags::MAP_HOST as u32,
             Some(it) => it.settings.flags,
             None => 0,
         }
@@ -63,11 +67,7 @@ fn get_flags(cuda: &mut Session<'_>, out: Out<u32>) -> Outcome {
 
 fn set_flags(cuda: &mut Session<'_>, flags: u32) -> Outcome {
     cuda.admit(calls::cuCtxSetFlags(flags))?;
-    let context = current(cuda)?;
-    context.settings.flags = flags;
-    if let (true, ordinal) = (context.primary, context.ordinal) {
-        cuda.device_mut(ordinal)?.primary_flags = flags & !(context_flags::MAP_HOST as u32);
-    }
+    current(cuda)?.settings.flags = flags;
     Ok(())
 }
 
@@ -98,12 +98,18 @@ fn get_limit(cuda: &mut Session<'_>, out: Out<u64>, number: u32) -> Outcome {
 
 fn set_limit(cuda: &mut Session<'_>, number: u32, value: u64) -> Outcome {
     cuda.admit(calls::cuCtxSetLimit(number, value))?;
-    let step = match number.into() {
-        limit::PRINTF_FIFO => 256,
-        limit::MALLOC_HEAP => 64 << 10,
-        _ => 1,
+    let round = |value: u64, step| value.checked_next_multiple_of(step).unwrap_or(value);
+    let l2_step = current(cuda)?.settings.l2_step;
+    let limit = limit_of(cuda, number)?;
+    *limit = match number.into() {
+        // Only a stack that has to change its size is rounded.
+        limit::STACK if round(value, 16) != round(*limit, 16) => round(value, 16),
+        limit::PRINTF_FIFO => round(value, 256).max(512 << 10),
+        limit::MALLOC_HEAP => round(value, 64 << 10).max(4 << 20),
+        limit::PENDING_LAUNCHES => value.max(32),
+        limit::PERSISTING_L2 => round(value, l2_step),
+        _ => value,
     };
-    *limit_of(cuda, number)? = value.checked_next_multiple_of(step).unwrap_or(value);
     Ok(())
 }
 

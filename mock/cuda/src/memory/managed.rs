@@ -20,16 +20,18 @@ struct Place(u64, i32);
 
 impl Place {
     fn of_device(device: i32) -> Self {
-        if device == CU_DEVICE_CPU { Self(location::HOST, 0) } else { Self(location::DEVICE, device) }
+        Self(if device == CU_DEVICE_CPU { location::HOST } else { location::DEVICE }, device)
     }
 
-    /// The host has one NUMA node.
     fn of(place: CUmemLocation) -> Self {
         match place.r#type.into() {
-            location::DEVICE => Self(location::DEVICE, place.id),
-            location::HOST => Self(location::HOST, 0),
-            _ => Self(location::NUMA_NODE, 0),
+            location::HOST => Self::of_device(CU_DEVICE_CPU),
+            other => Self(other, place.id),
         }
+    }
+
+    fn id(self) -> i32 {
+        if self.0 == 0 { CU_DEVICE_INVALID } else { self.1 }
     }
 
     fn device(self) -> i32 {
@@ -46,7 +48,8 @@ struct Hint {
     read_mostly: bool,
     preferred: Place,
     prefetched: Place,
-    accessed_by: BTreeSet<i32>,
+    /// Unsigned, because the driver lists the host after the devices.
+    accessed_by: BTreeSet<u32>,
 }
 
 impl Hint {
@@ -66,12 +69,12 @@ impl Hint {
             attribute::READ_MOSTLY => out.set(self.read_mostly.into()),
             attribute::PREFERRED => out.set(self.preferred.device()),
             attribute::PREFERRED_TYPE => out.set(self.preferred.0 as i32),
-            attribute::PREFERRED_ID => out.set(self.preferred.1),
+            attribute::PREFERRED_ID => out.set(self.preferred.id()),
             attribute::PREFETCHED => out.set(self.prefetched.device()),
             attribute::PREFETCHED_TYPE => out.set(self.prefetched.0 as i32),
-            attribute::PREFETCHED_ID => out.set(self.prefetched.1),
+            attribute::PREFETCHED_ID => out.set(self.prefetched.id()),
             _ => {
-                let devices = self.accessed_by.iter().copied().chain(std::iter::repeat(CU_DEVICE_INVALID));
+                let devices = self.accessed_by.iter().map(|&it| it as i32).chain(std::iter::repeat(CU_DEVICE_INVALID));
                 devices.take(length as usize / 4).enumerate().for_each(|(at, device)| out.at(at).set(device));
             }
         }
@@ -100,14 +103,10 @@ fn hints(cuda: &mut Cuda, address: u64, size: u64) -> Outcome<impl Iterator<Item
     Ok(steps.range_mut(pages).map(|(_, hint)| hint))
 }
 
-fn take_turn(cuda: &mut Cuda, stream: u64) -> Outcome {
-    let stream = cuda.stream(stream)?;
-    cuda.enqueue(stream, None, Work::Nothing).map(drop)
-}
-
 fn fetch(cuda: &mut Cuda, address: u64, size: u64, place: Place, stream: u64) -> Outcome {
     hints(cuda, address, size)?.for_each(|hint| hint.prefetched = place);
-    take_turn(cuda, stream)
+    let stream = cuda.stream(stream)?;
+    cuda.enqueue(stream, None, Work::Nothing).map(drop)
 }
 
 fn prefetch(cuda: &mut Session<'_>, address: u64, size: u64, device: i32, stream: u64) -> Outcome {
@@ -136,8 +135,8 @@ fn follow(cuda: &mut Cuda, address: u64, size: u64, number: u32, place: Place) -
             advice::NOT_READ_MOSTLY => hint.read_mostly = false,
             advice::PREFER => hint.preferred = place,
             advice::NO_PREFERENCE => hint.preferred = Place::default(),
-            advice::ACCESSED_BY => _ = hint.accessed_by.insert(place.device()),
-            _ => _ = hint.accessed_by.remove(&place.device()),
+            advice::ACCESSED_BY => _ = hint.accessed_by.insert(place.device() as u32),
+            _ => _ = hint.accessed_by.remove(&(place.device() as u32)),
         }
     }
     Ok(())
@@ -157,7 +156,8 @@ fn advise_for(cuda: &mut Session<'_>, address: u64, size: u64, advice: u32, plac
 fn attach(cuda: &mut Session<'_>, stream: u64, address: u64, size: u64, flags: u32) -> Outcome {
     let stream = named(cuda, stream);
     cuda.admit(calls::cuStreamAttachMemAsync(stream, address, size, flags))?;
-    take_turn(cuda, stream)
+    let stream = cuda.stream_as_it_is(stream)?;
+    cuda.enqueue(stream, None, Work::Nothing).map(drop)
 }
 
 fn tell(cuda: &mut Cuda, asked: &[(Out<i32>, u64, u32)], address: u64, size: u64) -> Outcome {

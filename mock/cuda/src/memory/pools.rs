@@ -1,13 +1,13 @@
 //! Memory pools and stream-ordered allocation. Pools belong to devices or to the host, not to contexts.
 
-use drygpu_abi::cuda::{CUmemAccessDesc, CUmemLocation, CUmemPoolProps};
+use drygpu_abi::cuda::{CUDA_ERROR_OUT_OF_MEMORY, CUmemAccessDesc, CUmemLocation, CUmemPoolProps};
 use drygpu_mock::driver::{In, Out};
-use drygpu_mock::judge::{Face, Outcome};
+use drygpu_mock::judge::{Cause, Face, Outcome, Stop};
 use drygpu_mock::machine::{Area, BlockId, Kind, Point, Region, Request, Work};
 
 use super::{POOLED, UNKNOWN};
-use crate::spec::{calls, location, pool_access, pool_attribute as attribute};
-use crate::streams::named;
+use crate::spec::{Facts, calls, location, pool_access, pool_attribute as attribute};
+use crate::streams::{Stream, named};
 use crate::{Cuda, Session};
 
 /// The step in which a pool takes memory from its device.
@@ -23,6 +23,8 @@ pub(crate) struct Pool {
     /// Other devices that may use its memory.
     pub guests: Vec<i32>,
     limit: u64,
+    /// The bytes of its live allocations. The attribute also counts those that `cuMemFree` has freed.
+    live: u64,
     /// Its last free in a stream. It gives memory back once the host has waited for that.
     freed_at: Option<Point>,
     /// By number.
@@ -39,6 +41,7 @@ impl Pool {
             is_default,
             guests: Vec::new(),
             limit,
+            live: 0,
             freed_at: None,
             attributes: [0, 1, 1, 1, 0, 0, 0, 0, 0],
         }
@@ -54,22 +57,19 @@ impl Pool {
 
     /// Bytes that can still be allocated before its own limit is reached.
     pub(crate) fn room(&self) -> u64 {
-        self.limit.saturating_sub(self.attributes[attribute::USED as usize])
+        self.limit.saturating_sub(self.live)
     }
 
     fn account_at_threshold(&mut self) {
-        let (used, spare) = (*self.at(attribute::USED), *self.at(attribute::RELEASE_THRESHOLD));
-        self.account(used, spare);
+        let spare = *self.at(attribute::RELEASE_THRESHOLD);
+        self.account(spare);
     }
 
-    /// Sets the bytes in use, and keeps at most `spare` reserved beyond what those need.
-    fn account(&mut self, used: u64, spare: u64) {
-        let reserved = used.max(spare.min(*self.at(attribute::RESERVED))).next_multiple_of(CHUNK);
-        for (now, high, value) in
-            [(attribute::USED, attribute::USED_HIGH, used), (attribute::RESERVED, attribute::RESERVED_HIGH, reserved)]
-        {
-            *self.at(now) = value;
-            *self.at(high) = value.max(*self.at(high));
+    /// Keeps at most `spare` reserved beyond what its allocations need, and brings the peaks up to date.
+    fn account(&mut self, spare: u64) {
+        *self.at(attribute::RESERVED) = self.live.max(spare.min(*self.at(attribute::RESERVED))).next_multiple_of(CHUNK);
+        for (now, high) in [(attribute::USED, attribute::USED_HIGH), (attribute::RESERVED, attribute::RESERVED_HIGH)] {
+            *self.at(high) = (*self.at(now)).max(*self.at(high));
         }
     }
 }
@@ -105,7 +105,9 @@ impl Cuda {
     /// Frees a block, now or `at` a point, and tells its pool if it has one that is still alive.
     pub(super) fn return_to_pool(&mut self, block: BlockId, at: Option<Point>) {
         if let Ok(pool) = self.pools.need_mut(self.machine.memory[block].owner) {
-            *pool.at(attribute::USED) -= self.machine.memory[block].size;
+            let size = self.machine.memory[block].size;
+            pool.live -= size;
+            *pool.at(attribute::USED) -= if at.is_some() { size } else { 0 };
             pool.freed_at = at.or(pool.freed_at);
             if pool.freed_at.is_none() {
                 pool.account_at_threshold();
@@ -114,9 +116,23 @@ impl Cuda {
         self.machine.free(block);
     }
 
+    /// An empty pool grows to its limit before it finds that an allocation does not fit, and then shrinks again.
+    #[cold]
+    fn note_refusal(&mut self, pool: u64, size: u64, stop: &Stop) {
+        let is_full = matches!(stop, Stop::Refused(it) if it.cause == Cause::Rule(CUDA_ERROR_OUT_OF_MEMORY.into()));
+        if let Ok(pool) = self.pools.need_mut(pool)
+            && is_full
+            && pool.limit < u64::MAX
+            && pool.live == 0
+            && size > pool.room()
+        {
+            *pool.at(attribute::RESERVED_HIGH) = pool.limit;
+        }
+    }
+
     /// Makes the block the stream's alone at this point, so that a use which is not ordered with it races.
-    fn claim(&mut self, stream: u64, block: BlockId) -> Outcome<Point> {
-        let (stream, area) = (self.stream(stream)?, Area::run(0, self.machine.memory[block].size));
+    fn claim(&mut self, stream: Stream, block: BlockId) -> Outcome<Point> {
+        let area = Area::run(0, self.machine.memory[block].size);
         self.enqueue(stream, None, Work::Claim(Region { block, area }))
     }
 
@@ -126,9 +142,11 @@ impl Cuda {
             (if pool.is_on_host() { Kind::Host } else { Kind::Device }, self.device(pool.ordinal.into())?.gpu);
         let block = self.machine.allocate(Request { owner, flags: POOLED, ..Request::new(kind, Some(gpu), size) })?;
         let pool = self.pools.need_mut(owner)?;
-        let used = *pool.at(attribute::USED) + size;
-        pool.account(used, u64::MAX);
+        pool.live += size;
+        *pool.at(attribute::USED) += size;
+        pool.account(u64::MAX);
         out.set(self.machine.memory[block].base);
+        let stream = self.stream_as_it_is(stream)?;
         self.claim(stream, block).map(drop)
     }
 }
@@ -136,8 +154,11 @@ impl Cuda {
 fn alloc(cuda: &mut Session<'_>, out: Out<u64>, size: u64, stream: u64) -> Outcome {
     let stream = named(cuda, stream);
     out.set(0);
-    cuda.admit(calls::cuMemAllocAsync(out.given(), size, stream))?;
-    let context = cuda.stream(stream)?.context;
+    cuda.admit(calls::cuMemAllocAsync(out.given(), size, stream)).inspect_err(|stop| {
+        let pool = cuda.chosen_pool(cuda.device_of(cuda.stream_context(stream)));
+        cuda.note_refusal(pool, size, stop);
+    })?;
+    let context = cuda.stream_as_it_is(stream)?.context;
     let ordinal = cuda.contexts.need(context)?.ordinal;
     let pool = cuda.current_pool(ordinal)?;
     cuda.allocate_from(out, size, pool, stream)
@@ -146,7 +167,8 @@ fn alloc(cuda: &mut Session<'_>, out: Out<u64>, size: u64, stream: u64) -> Outco
 fn alloc_from(cuda: &mut Session<'_>, out: Out<u64>, size: u64, pool: u64, stream: u64) -> Outcome {
     let stream = named(cuda, stream);
     out.set(0);
-    cuda.admit(calls::cuMemAllocFromPoolAsync(out.given(), size, pool, stream))?;
+    cuda.admit(calls::cuMemAllocFromPoolAsync(out.given(), size, pool, stream))
+        .inspect_err(|stop| cuda.note_refusal(pool, size, stop))?;
     cuda.allocate_from(out, size, pool, stream)
 }
 
@@ -154,6 +176,7 @@ fn free(cuda: &mut Session<'_>, address: u64, stream: u64) -> Outcome {
     let stream = named(cuda, stream);
     cuda.admit(calls::cuMemFreeAsync(address, stream)).inspect_err(|_| cuda.give_up(address))?;
     let block = cuda.machine.memory.find(address).ok_or(UNKNOWN)?;
+    let stream = cuda.stream(stream)?;
     let point = cuda.claim(stream, block)?;
     cuda.return_to_pool(block, Some(point));
     Ok(())
@@ -235,16 +258,13 @@ fn set_attribute(cuda: &mut Session<'_>, pool: u64, number: u32, from: In<u64>) 
     cuda.admit(calls::cuMemPoolSetAttribute(pool, number, value.is_some(), value.unwrap_or(0)))?;
     let pool = cuda.settled_pool(pool)?;
     *pool.at(number.into()) = value.unwrap_or(0);
-    let used = *pool.at(attribute::USED);
-    pool.account(used, u64::MAX);
+    pool.account(u64::MAX);
     Ok(())
 }
 
 fn trim(cuda: &mut Session<'_>, pool: u64, keep: u64) -> Outcome {
     cuda.admit(calls::cuMemPoolTrimTo(pool, keep))?;
-    let pool = cuda.pools.need_mut(pool)?;
-    let used = *pool.at(attribute::USED);
-    pool.account(used, keep);
+    cuda.pools.need_mut(pool)?.account(keep);
     Ok(())
 }
 

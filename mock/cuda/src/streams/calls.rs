@@ -5,14 +5,13 @@ use drygpu_mock::judge::{Face, Outcome, Stop};
 use drygpu_mock::machine::Point;
 use smallvec::SmallVec;
 
-use super::{Order, PRIORITIES, Stream, named, open};
+use super::{Order, PRIORITIES, Stream, named};
 use crate::spec::{calls, errors, stream_flags};
 use crate::{Cuda, Session};
 
 fn add(cuda: &mut Cuda, out: Out<u64>, flags: u32, priority: i32) -> Outcome {
     let (context, label) = (cuda.threads.current(), cuda.streams.label(cuda.streams.next_handle()));
-    let state = cuda.contexts.need(context)?;
-    let queue = open(&mut cuda.machine, state.gpu, label, &state.queues.barriers)?;
+    let queue = cuda.machine.create_queue(cuda.contexts.need(context)?.gpu, label);
     let order = if u64::from(flags) & stream_flags::NON_BLOCKING != 0 { Order::NonBlocking } else { Order::Blocking };
     let stream = Stream { queue, context, order, priority: priority.clamp(PRIORITIES.1, PRIORITIES.0) };
     out.set(cuda.streams.insert(stream, cuda.machine.journal.call));
@@ -41,7 +40,7 @@ fn destroy(cuda: &mut Session<'_>, stream: u64) -> Outcome {
 /// The points at which a stream is idle. The legacy stream is busy while any blocking stream is.
 #[inline]
 fn idle_points(cuda: &mut Cuda, stream: u64) -> Outcome<SmallVec<[Point; 4]>> {
-    let stream = cuda.stream(stream)?;
+    let stream = cuda.stream_as_it_is(stream)?;
     cuda.staged.take_if(|_| stream.order == Order::Blocking);
     let mut points = if stream.order == Order::Legacy { cuda.implied(stream)? } else { SmallVec::new() };
     points.push(cuda.machine.tail(stream.queue));
@@ -68,7 +67,7 @@ macro_rules! property {
         |cuda: &mut Session<'_>, stream: u64, out: Out<$ty>| -> Outcome {
             let stream = named(cuda, stream);
             cuda.admit(calls::$call(stream, out.given()))?;
-            let ($stream, $cuda) = (cuda.stream(stream)?, &**cuda);
+            let ($stream, $cuda) = (cuda.stream_as_it_is(stream)?, &**cuda);
             out.set($value);
             Ok(())
         }

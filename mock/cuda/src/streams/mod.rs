@@ -1,5 +1,6 @@
 //! Streams, and the order that the legacy stream imposes.
 
+mod barriers;
 mod calls;
 
 pub(crate) use calls::entries;
@@ -47,17 +48,8 @@ pub(crate) struct Queues {
     orphans: Vec<QueueId>,
     /// What all later work waits for, in streams that are yet to be made too.
     barriers: Vec<Point>,
-}
-
-/// Makes the queue of a new stream.
-fn open(machine: &mut Machine, gpu: usize, label: Label, barriers: &[Point]) -> Outcome<QueueId> {
-    let queue = machine.create_queue(gpu, label);
-    for &point in barriers {
-        if !machine.is_awaited(point) {
-            machine.submit(queue, &[After::Point(point)], Work::Nothing)?;
-        }
-    }
-    Ok(queue)
+    /// The streams that have had work since the last of those was added.
+    behind_barriers: Vec<QueueId>,
 }
 
 impl Queues {
@@ -68,6 +60,7 @@ impl Queues {
     /// Lets go of a stream's queue. Its work goes on, as part of the context.
     fn retire(&mut self, queue: QueueId, machine: &mut Machine) {
         self.orphans.push(queue);
+        self.behind_barriers.retain(|&other| other != queue);
         self.orphans.retain(|&queue| !machine.is_awaited(machine.tail(queue)));
         machine.release_queue(queue);
     }
@@ -89,9 +82,19 @@ pub(crate) fn named(cuda: &Session<'_>, stream: u64) -> u64 {
 }
 
 impl Cuda {
-    /// Looks a stream up. The default streams of the current context are made on first use.
+    /// Looks a stream up, to give it work.
     #[inline(always)]
     pub(crate) fn stream(&mut self, handle: u64) -> Outcome<Stream> {
+        let stream = self.stream_as_it_is(handle)?;
+        if self.has_barriers {
+            self.put_behind_barriers(stream)?;
+        }
+        Ok(stream)
+    }
+
+    /// Looks a stream up. The default streams of the current context are made on first use.
+    #[inline(always)]
+    pub(crate) fn stream_as_it_is(&mut self, handle: u64) -> Outcome<Stream> {
         if handle > PER_THREAD {
             Ok(*self.streams.need(handle)?)
         } else {
@@ -111,16 +114,15 @@ impl Cuda {
         let thread = self.threads.id();
         let number = self.contexts.label(context).1;
         let state = self.contexts.need_mut(context)?;
-        let mut create = |label| open(&mut self.machine, state.gpu, label, &state.queues.barriers);
+        let mut create = |label| self.machine.create_queue(state.gpu, label);
         let (queue, order) = if handle != PER_THREAD {
-            let queue =
-                state.queues.legacy.map_or_else(|| create(Label("the legacy stream of context", number)), Ok)?;
+            let queue = state.queues.legacy.unwrap_or_else(|| create(Label("the legacy stream of context", number)));
             (*state.queues.legacy.insert(queue), Order::Legacy)
         } else if let Some(&(_, queue)) = state.queues.per_thread.iter().find(|(owner, _)| *owner == thread) {
             (queue, Order::Blocking)
         } else {
             self.thread_streams += 1;
-            let queue = create(Label("per-thread stream", self.thread_streams))?;
+            let queue = create(Label("per-thread stream", self.thread_streams));
             state.queues.per_thread.push((thread, queue));
             (queue, Order::Blocking)
         };
@@ -178,7 +180,9 @@ impl Cuda {
         for owner in owners {
             if owner != 0 && owner != stream.context && stream.order == Order::Legacy {
                 for context in self.keepers(owner, stream.context) {
-                    others.push(self.default_stream(context, LEGACY)?);
+                    let other = self.default_stream(context, LEGACY)?;
+                    self.put_behind_barriers(other)?;
+                    others.push(other);
                 }
             }
         }
@@ -213,28 +217,6 @@ impl Cuda {
         } else {
             self.enqueue(stream, None, Work::Nothing)
         }
-    }
-
-    /// The point after everything that a context has queued.
-    pub(crate) fn mark_context(&mut self, context: u64) -> Outcome<Point> {
-        let tails: Vec<_> = self.queues_of(context).into_iter().map(|it| After::Point(self.machine.tail(it))).collect();
-        let (label, state) = (self.contexts.label(context), self.contexts.need_mut(context)?);
-        let queue = open(&mut self.machine, state.gpu, label, &state.queues.barriers)?;
-        let point = self.machine.submit(queue, &tails, Work::Nothing)?;
-        state.queues.retire(queue, &mut self.machine);
-        self.staged = None;
-        Ok(point)
-    }
-
-    /// Puts everything that a context queues from now on after `point`.
-    pub(crate) fn hold_context(&mut self, context: u64, point: Point) -> Outcome {
-        let (all, queues) = (self.queues_of(context), &mut self.contexts.need_mut(context)?.queues);
-        queues.barriers.retain(|&barrier| !self.machine.is_awaited(barrier));
-        queues.barriers.push(point);
-        for queue in all.into_iter().filter(|queue| !queues.orphans.contains(queue)) {
-            self.machine.submit(queue, &[After::Point(point)], Work::Nothing)?;
-        }
-        Ok(())
     }
 
     /// Every queue of a context that may have work.
