@@ -64,3 +64,10 @@ cases:
       - zeMemFree(ctx, p)
       - zeCommandListAppendMemoryCopy(list, p, p, 0)
       - zeCommandListAppendMemoryFill(list, p, cell(words(1)), 4, 0)
+  - id: level-zero/limits/no-rows
+    about: Nor does a region of no rows.
+    needs: findings
+    steps:
+      - p, empty = [allocate(local, 8), ze_copy_region_t(width=8, height=0, depth=1)]
+      - zeMemFree(ctx, p)
+      - zeCommandListAppendMemoryCopyRegion(list, p, empty, 1, 0, p, empty, 1, 0)

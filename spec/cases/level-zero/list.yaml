@@ -187,7 +187,9 @@ cases:
     needs: findings
     steps:
       - p = allocate(local, 64)
+      # Wherever `p` lies, one of these is no multiple of three.
       - zeCommandListAppendMemoryFill(list, p, cell(words(1)), 3, 12) -> invalid_size | invalid_argument
+      - zeCommandListAppendMemoryFill(list, p + 1, cell(words(1)), 3, 12) -> invalid_size | invalid_argument
       - zeCommandListAppendMemoryFill(list, p, cell(words(1)), 4, 12)
   - id: level-zero/fill/empty
     needs: findings

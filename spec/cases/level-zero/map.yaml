@@ -33,6 +33,18 @@ cases:
     steps:
       - h = huge_pages(2 MiB)
       - assert map_pages(h, 2 MiB, 0) == h
+  - id: level-zero/map/fill-to-the-last-byte
+    needs: host_registration
+    steps:
+      - h = allocate(mapped, page_size)
+      - zeCommandListAppendMemoryFill(list, h + page_size - 4, cell(words(7)), 4, 4)
+      - assert read(h + page_size - 8, 8) == words(0, 7)
+  - id: level-zero/map/host-allocation
+    about: The host can use its pages, but they are the driver's.
+    needs: findings and host_registration
+    steps:
+      - map_pages(zeMemAllocHost(ctx, ze_host_mem_alloc_desc_t(), page_size, page_size), page_size, 0) -> invalid_argument
+      - map_pages(pages(page_size), page_size, 0)
   - id: level-zero/map/whole-pages
     needs: findings and host_registration
     steps:

@@ -103,6 +103,13 @@ cases:
       - zeMemFreeExt(ctx, ze_memory_free_ext_desc_t(freePolicy=policy), p)
       - finish(list)
       - assert peek(h, 64) == noise(1, 64)
+  - id: level-zero/free/policy/blocking-waits
+    steps:
+      - p, h = [allocate(local, 64), allocate(host, 64)]
+      - write(p, noise(1, 64))
+      - zeCommandListAppendMemoryCopy(list, h, p, 64)
+      - zeMemFreeExt(ctx, ze_memory_free_ext_desc_t(freePolicy=ZE_DRIVER_MEMORY_FREE_POLICY_EXT_FLAG_BLOCKING_FREE), p)
+      - assert peek(h, 64) == noise(1, 64)
   - id: level-zero/free/twice
     needs: findings
     steps:
