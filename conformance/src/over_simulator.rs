@@ -50,6 +50,11 @@ impl OverSimulator {
     }
 
     pub(crate) fn bench(&self) -> Result<Bench> {
+        let (dialect, machine) = (self.dialect, &self.topology);
+        if !dialect.presents(machine) {
+            let cause = format!("`{}` is another vendor's machine, and has no {} driver", machine.name(), dialect.api);
+            return Err(Error::new(Code::InvalidValue, Layer::Mock, cause));
+        }
         Ok(self.with_adapter(Bench::new)?.0?.named(self.topology.name()))
     }
 

@@ -132,10 +132,6 @@ impl Suite {
         machine: &Topology,
         devices: Devices,
     ) -> drygpu_spec::Result<Report> {
-        if !dialect.presents(machine) {
-            let cause = format!("`{}` is another vendor's machine, and has no {} driver", machine.name(), dialect.api);
-            return Err(Error::new(Code::InvalidValue, Layer::Mock, cause));
-        }
         let rules = self.rules.get(dialect.api).cloned();
         let adapter = OverSimulator { dialect, topology: machine.clone(), rules, devices };
         let (bench, direct) = (adapter.bench()?, [Simulation::new(machine.clone(), self.rules.clone())?]);

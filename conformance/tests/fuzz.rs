@@ -92,6 +92,18 @@ fn the_level_zero_adapter_agrees_with_the_mock() {
 }
 
 #[test]
+fn a_machine_may_have_unlike_devices() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("unlike.yaml");
+    let poor = "{memory: 8 GiB, images: false, shared_memory: false, host_registration: false}";
+    fs::write(&file, format!("version: 1\ndevices: [{{memory: 8 GiB}}, {poor}]")).unwrap();
+    for adapter in ["cuda", "level-zero"] {
+        let (status, text) = fuzz(&format!("--adapter {adapter} --machine {} --programs 30", file.display()));
+        assert!(status == Some(0) && text.contains("\n30 programs"), "{text}");
+    }
+}
+
+#[test]
 fn a_seed_decides_the_programs() {
     let summary = |seed| fuzz(&format!("--programs 5 --seed {seed}")).1.lines().last().unwrap().to_owned();
     assert_eq!(summary(1), summary(1));
@@ -103,5 +115,6 @@ fn bad_input_exits_2_and_no_device_exits_3() {
     for arguments in ["--programs 0", "--seed x", "--machine nowhere", "--adapter ur"] {
         assert_eq!(fuzz(arguments).0, Some(2), "{arguments}");
     }
+    assert!(fuzz("--adapter cuda --machine 2xintel").1.contains("another vendor's machine"));
     assert_eq!(fuzz("--adapter cuda").0, Some(3));
 }

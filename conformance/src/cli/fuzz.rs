@@ -16,7 +16,7 @@ use crate::over_simulator::OverSimulator;
 use crate::portable::API;
 use crate::simulation::Simulation;
 use crate::worker::Supervisor;
-use crate::{Fuzz, RanOn};
+use crate::{Fuzz, RanOn, interrupt};
 
 pub(super) const EXAMPLES: &str = "Examples:
   drygpu fuzz                                      the mock against itself, under other schedules
@@ -76,7 +76,7 @@ fn over_simulator(options: &Options, machine: Topology, output: &mut Output) -> 
     let (presented, direct) = (simulate(bench.topology().clone())?, simulate(machine)?);
     let rival = Box::new(|written: &Written, _| adapter.run(&bench, &written.case));
     let mut arenas = vec![Arena { simulation: &presented, api: API, slow_contexts: false, rival }];
-    if dialect.api == CUDA && dialect.presents(&direct.topology) {
+    if dialect.api == CUDA {
         arenas.push(Arena::rescheduled(&direct, CUDA));
     }
     compare(options, arenas, &format!("simulated: {}", direct.name()), output)
@@ -119,6 +119,7 @@ fn on_driver(options: &Options, output: &mut Output) -> Result<(), Exit> {
 
 fn compare(options: &Options, mut arenas: Vec<Arena<'_>>, place: &str, output: &mut Output) -> Result<(), Exit> {
     let fuzz = Fuzz::new(options.programs as usize).with_seed(options.seed);
+    interrupt::catch().map_err(|error| bad_input(format!("cannot catch signals: {error}")))?;
     let bar = crate::progress::show(options.programs as usize, "programs");
     let mut printed = Ok(());
     let report = fuzz.run_in(&mut arenas, &mut |difference| {
@@ -130,5 +131,12 @@ fn compare(options: &Options, mut arenas: Vec<Arena<'_>>, place: &str, output: &
     printed?;
     let report = report.map_err(bad_input)?;
     output.print(format!("{}, seed {}, {place}\n{}\n", options.adapter.name(), options.seed, report.summary()))?;
-    if report.differences.is_empty() { Ok(()) } else { Err(Exit::Failed) }
+    match interrupt::signal() {
+        Some(signal) => Err(Exit::Interrupted(
+            signal,
+            format!("interrupted after {} of {} programs", report.programs, options.programs),
+        )),
+        None if report.differences.is_empty() => Ok(()),
+        None => Err(Exit::Failed),
+    }
 }

@@ -106,6 +106,12 @@ fn not_started(case: &Case, cause: String) -> Run {
     Run { spoiled: true, ..Run::stopped(failure) }
 }
 
+/// Ends a simulated driver. A leak after the clean-up shows that state would carry over into the next case.
+fn late_findings(target: &DriverTarget<'_>, simulated: &dyn Simulated) -> impl Iterator<Item = Finding> + use<> {
+    let cleaned_up = !target.changed;
+    simulated.finish().into_iter().filter(move |finding| finding.kind != FindingKind::Leak || cleaned_up)
+}
+
 impl Dialect {
     /// Whether the machine is this API's vendor's, or names no vendor.
     pub(crate) fn presents(&self, topology: &Topology) -> bool {
@@ -124,7 +130,7 @@ impl Dialect {
         let mut target = DriverTarget::over(self, language, &*simulated, page_size);
         target.start(false)?;
         work(&mut target);
-        Ok(simulated.finish())
+        Ok(late_findings(&target, &*simulated).collect())
     }
 
     /// Runs `case` on a new simulated driver, and adds the ids of the rules that it matches to `matched`.
@@ -158,11 +164,7 @@ impl Dialect {
         matched.extend(simulated.rules_matched());
         run.decisions = simulated.decisions();
         run.spoiled |= target.changed;
-        // A leak after the clean-up shows that state would carry over into the next case.
-        let findings = simulated.finish().into_iter();
-        for finding in findings.filter(|finding| finding.kind != FindingKind::Leak || !target.changed) {
-            run.late_finding(case, &finding);
-        }
+        late_findings(&target, &*simulated).for_each(|finding| run.late_finding(case, &finding));
         run
     }
 

@@ -20,7 +20,7 @@ use crate::failure::Phase;
 use crate::interpreter::{self, OnMismatch};
 use crate::portable::API;
 use crate::simulation::Simulation;
-use crate::{CaseReport, Failure};
+use crate::{CaseReport, Failure, interrupt};
 use oracle::Program;
 use script::{Line, Script, mix};
 pub(crate) use written::Written;
@@ -71,9 +71,13 @@ impl<'a> Arena<'a> {
         script.into_lines()
     }
 
+    fn language(&self) -> Result<&'static Language, &'static str> {
+        Language::of(self.api).ok_or("this API has no cases")
+    }
+
     fn compare(&mut self, lines: &[Line], seed: u64) -> Result<Option<Comparison>, String> {
-        let language = Language::of(self.api).ok_or("this API has no cases")?;
-        let program = oracle::settle(self.simulation, language, lines)?;
+        let language = self.language()?;
+        let program = oracle::settle(self.simulation, language, Schedule::Late, lines)?;
         if program.steps.is_empty() {
             return Ok(None);
         }
@@ -81,21 +85,45 @@ impl<'a> Arena<'a> {
         let report = (self.rival)(&written, seed);
         match &report.missing {
             Some(missing) => Err(format!("it was skipped for want of {missing}:\n{}", written.text)),
-            None => Ok(Some(Comparison { program, text: written.text, report })),
+            None => {
+                let is_at = |&index: &usize| {
+                    let step = Failure::new(&written.case, Phase::Step(index), "", "").step;
+                    report.failure.as_ref().is_some_and(|failure| failure.step == step)
+                };
+                let failed_at = report.failure.as_ref().and_then(|_| (0..program.steps.len()).find(is_at));
+                Ok(Some(Comparison { program, text: written.text, report, failed_at }))
+            }
         }
+    }
+
+    /// Whether the mock's answers to `lines` are the same if work runs at once. They are not if the host
+    /// reads its memory too early, which is no finding.
+    fn is_timeless(&self, lines: &[Line]) -> Result<bool, String> {
+        let steps = |schedule| oracle::settle(self.simulation, self.language()?, schedule, lines).map(|it| it.steps);
+        Ok(steps(Schedule::Late)? == steps(Schedule::Eager)?)
     }
 
     /// Takes ever smaller runs of lines away, for as long as the same kind of difference stays.
     fn shrink(&mut self, mut best: Comparison, seed: u64) -> Result<Comparison, String> {
-        let symptom = best.symptom();
+        let (symptom, timeless) = (best.symptom(), self.is_timeless(&best.program.lines)?);
+        let mut attempt = |lines: &[Line]| -> Result<_, String> {
+            if interrupt::signal().is_some() || timeless && !self.is_timeless(lines)? {
+                return Ok(None);
+            }
+            Ok(self.compare(lines, seed)?.filter(|tried| tried.symptom() == symptom && interrupt::signal().is_none()))
+        };
+        // On hardware each try that fails costs a new worker, so a long leap comes first.
+        if let Some(at) = best.failed_at {
+            best = attempt(&script::kin_of_last(&best.program.lines[..=at]))?.unwrap_or(best);
+        }
         let mut chunk = best.program.lines.len().div_ceil(2);
         loop {
             let before = best.program.lines.len();
             let mut end = before;
             while end > 0 {
                 let (lines, start) = (&best.program.lines, end.saturating_sub(chunk));
-                let shorter = [&lines[..start], &lines[end..]].concat();
-                best = self.compare(&shorter, seed)?.filter(|tried| tried.symptom() == symptom).unwrap_or(best);
+                let stays = |line: &&Line| lines[start..end].iter().all(|gone| gone.group != line.group);
+                best = attempt(&Vec::from_iter(lines.iter().filter(stays).cloned()))?.unwrap_or(best);
                 end = start.min(best.program.lines.len());
             }
             if chunk == 1 && best.program.lines.len() == before {
@@ -111,6 +139,8 @@ struct Comparison {
     program: Program,
     text: String,
     report: CaseReport,
+    /// The index of the step that failed.
+    failed_at: Option<usize>,
 }
 
 impl Comparison {
@@ -170,6 +200,10 @@ impl Fuzz {
             let arena = &mut arenas[(mix(seed) % arenas.len() as u64) as usize];
             let comparison = arena.compare(&arena.generate(seed), seed).map_err(broken)?;
             let comparison = comparison.ok_or_else(|| broken("none of its steps is well defined".into()))?;
+            // A program that a signal has cut short says nothing.
+            if interrupt::signal().is_some() {
+                break;
+            }
             report.programs += 1;
             crate::progress::advance();
             report.driver_programs += usize::from(arena.api != API);

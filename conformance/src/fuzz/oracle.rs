@@ -39,12 +39,17 @@ pub(super) fn stage(
 }
 
 /// Makes a program of as many of `lines` as are well defined together.
-pub(super) fn settle(simulation: &Simulation, language: &'static Language, lines: &[Line]) -> Result<Program, String> {
+pub(super) fn settle(
+    simulation: &Simulation,
+    language: &'static Language,
+    schedule: Schedule,
+    lines: &[Line],
+) -> Result<Program, String> {
     let parse = |line| Expr::parse(&(line as &Line).expr).map(|expr| (line, expr)).map_err(|mistake| mistake.message);
     let mut lines = lines.iter().map(parse).collect::<Result<Vec<_>, _>>()?;
     loop {
         let mut outcome = Ok(Program::default());
-        let late = stage(simulation, language, Schedule::Late, &mut |target| {
+        let late = stage(simulation, language, schedule, &mut |target| {
             outcome = rehearse(target, language, &lines);
             if target.clean_up().is_err() && outcome.is_ok() {
                 outcome = Err(lines.len().saturating_sub(1));
@@ -102,19 +107,13 @@ impl World for Listener<'_> {
     }
 }
 
-/// The names that a script has made and that `text` uses.
-fn names(text: &str) -> impl Iterator<Item = &str> {
-    let is_name = |word: &&str| matches!(word.as_bytes(), [b'a'..=b'z', rest @ ..] if !rest.is_empty() && rest.iter().all(u8::is_ascii_digit));
-    text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(is_name)
-}
-
 /// An error is the index of the first line that is not well defined.
 fn rehearse(target: &mut dyn Target, language: &'static Language, lines: &[(&Line, Expr)]) -> Result<Program, usize> {
     let mut evaluator = Evaluator::new(&language.steps, &[], Listener(target));
     let (mut program, mut known) = (Program::default(), BTreeSet::new());
     for (index, &(line, ref expr)) in lines.iter().enumerate() {
         let text = &line.expr;
-        if !names(text).all(|name| known.contains(name)) {
+        if !line.uses().all(|name| known.contains(name)) {
             continue;
         }
         let call = if let Form::Call(name, ..) = &expr.form { Some(name.as_str()) } else { None };

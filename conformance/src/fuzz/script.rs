@@ -1,6 +1,7 @@
 //! The lines of a program while it is being made up, and the seeded choices behind them.
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
 use std::fmt::Display;
 
 /// One step with no expectation yet. Its names are a letter and a number.
@@ -8,6 +9,30 @@ use std::fmt::Display;
 pub(super) struct Line {
     pub(super) name: Option<String>,
     pub(super) expr: String,
+    /// Shrinking keeps or removes the lines of a group together.
+    pub(super) group: usize,
+}
+
+impl Line {
+    /// The names of earlier lines that it has.
+    pub(super) fn uses(&self) -> impl Iterator<Item = &str> {
+        let is_name = |word: &&str| matches!(word.as_bytes(), [b'a'..=b'z', rest @ ..] if !rest.is_empty() && rest.iter().all(u8::is_ascii_digit));
+        self.expr.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(is_name)
+    }
+}
+
+/// The last line, those that share a name with it, and those that all of these need for their names.
+pub(super) fn kin_of_last(lines: &[Line]) -> Vec<Line> {
+    let shared: BTreeSet<&str> = lines.last().into_iter().flat_map(Line::uses).collect();
+    let (mut needed, mut groups) = (BTreeSet::new(), BTreeSet::new());
+    for line in lines.iter().rev() {
+        let is_needed = line.name.as_deref().is_some_and(|name| needed.contains(name));
+        if groups.is_empty() || is_needed || line.uses().any(|name| shared.contains(name)) {
+            needed.extend(line.uses());
+            groups.insert(line.group);
+        }
+    }
+    lines.iter().filter(|line| groups.contains(&line.group)).cloned().collect()
 }
 
 /// SplitMix64's step, written out so that a seed means the same with any version of any library.
@@ -82,16 +107,25 @@ impl Script {
 
     /// Adds a step, and says whether all of its arguments are usual ones.
     pub(super) fn step(&self, expr: String) -> bool {
-        self.lines.borrow_mut().push(Line { name: None, expr });
+        let mut lines = self.lines.borrow_mut();
+        let group = lines.len();
+        lines.push(Line { name: None, expr, group });
         !self.bent.take()
     }
 
     /// Adds a step that names its value. Gives the name if all of its arguments are usual ones.
     pub(super) fn bind(&self, letter: char, expr: String) -> Option<String> {
         let mut lines = self.lines.borrow_mut();
-        let name = format!("{letter}{}", lines.len());
-        lines.push(Line { name: Some(name.clone()), expr });
+        let (name, group) = (format!("{letter}{}", lines.len()), lines.len());
+        lines.push(Line { name: Some(name.clone()), expr, group });
         (!self.bent.take()).then_some(name)
+    }
+
+    /// Puts the last line in the group of the one before it.
+    pub(super) fn tie(&self) {
+        if let [.., first, second] = &mut self.lines.borrow_mut()[..] {
+            second.group = first.group;
+        }
     }
 }
 

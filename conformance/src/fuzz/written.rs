@@ -1,5 +1,6 @@
 //! Writes a program as a case file, with the needs under which its answers hold.
 
+use drygpu_spec::DeviceInfo;
 use drygpu_spec::cases::{self, Case, Language};
 use drygpu_spec::text::Source;
 
@@ -41,15 +42,19 @@ fn needs(on: &Simulation, steps: &str) -> Vec<String> {
         true => format!("devices == {}", devices.len()),
         false => format!("devices >= {}", used.last().map_or(1, |last| last + 1)),
     }];
+    // Needs cannot say that only some devices have a capability.
+    let alike = |has: fn(&DeviceInfo) -> bool| {
+        Some(has(&devices[0])).filter(|&first| devices.iter().all(|it| has(it) == first))
+    };
     let facts = [
-        ("default_context", steps.matches("context_create").count() > 1, platform.default_context),
-        ("host_events", uses(&["host_event"]), platform.host_events),
-        ("shared_memory", uses(&["shared", "anaged"]), devices.iter().all(|device| device.shared_memory)),
-        ("images", uses(&["image_"]), devices.iter().all(|device| device.images)),
-        ("host_registration", uses(&["register_"]), devices.iter().all(|device| device.host_registration)),
-        ("read_only_registration", uses(&["register_read"]), devices.iter().all(|it| it.read_only_registration)),
+        ("default_context", steps.matches("context_create").count() > 1, Some(platform.default_context)),
+        ("host_events", uses(&["host_event"]), Some(platform.host_events)),
+        ("shared_memory", uses(&["shared", "anaged"]), alike(|device| device.shared_memory)),
+        ("images", uses(&["image_", "cuArray"]), alike(|device| device.images)),
+        ("host_registration", uses(&["register_", "HostRegister"]), alike(|device| device.host_registration)),
+        ("read_only_registration", uses(&["register_read"]), alike(|device| device.read_only_registration)),
     ];
-    needs.extend(facts.into_iter().filter(|fact| fact.1).map(|(name, _, holds)| state(name, holds)));
+    needs.extend(facts.into_iter().filter(|fact| fact.1).filter_map(|(name, _, holds)| Some(state(name, holds?))));
     for &device in &used {
         if steps.contains(&format!("sub_devices(device({device}))")) {
             needs.push(format!("sub_devices({device}) == {}", on.machine.sub_devices[device]));

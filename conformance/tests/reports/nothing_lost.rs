@@ -112,6 +112,27 @@ fn a_link_is_followed_and_a_log_is_added_to() {
 }
 
 #[test]
+fn an_interrupted_fuzzer_says_how_far_it_came() {
+    let mut command = command();
+    command.args(["fuzz", "--machine", "h100", "--programs", "100000000"]);
+    let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let catches_term = || {
+        let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+        assert!(!status.contains("zombie"));
+        let mask = status.lines().find_map(|line| line.strip_prefix("SigCgt:")).unwrap();
+        u64::from_str_radix(mask.trim(), 16).unwrap() & 1 << 14 != 0
+    };
+    while !catches_term() {
+        thread::sleep(Duration::from_millis(1));
+    }
+    Command::new("sh").args(["-c", &format!("kill -TERM {}", child.id())]).status().unwrap();
+    let output = child.wait_with_output().unwrap();
+    let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    assert_eq!(output.status.code(), Some(143));
+    assert!(text.contains(" 0 differences") && text.contains(" of 100000000 programs"), "{text}");
+}
+
+#[test]
 fn an_interrupted_run_writes_its_first_cases() {
     let desk = Desk::new();
     for (signal, status) in [("-INT", 130), ("-TERM", 143), ("-HUP", 129)] {
