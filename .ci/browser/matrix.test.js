@@ -37,7 +37,7 @@ async function onPage(name, reports, body) {
 const shown = (page) => page.$$eval("tbody th", (ids) => ids.filter((id) => id.checkVisibility()).map((id) => id.textContent));
 
 test("a cell opens its rules and the mock's trace, and hardware is named", async () => {
-  const recording = fileURLToPath(new URL("../../fixtures/recordings/h100-adapter.json", import.meta.url));
+  const recording = fileURLToPath(new URL("../../fixtures/recordings/h200.json", import.meta.url));
   await onPage("real", ["mock.json", recording], async (page) => {
     assert.deepEqual(await page.locator("thead .badge").allTextContents(), ["◇ simulated", "■ hardware"]);
     const { id, refusals } = mock.cases.find((result) => result.refusals?.[0].rule);
@@ -49,6 +49,7 @@ test("a cell opens its rules and the mock's trace, and hardware is named", async
     await page.emulateMedia({ colorScheme: "dark" });
     assert.notEqual(await paper(), light);
 
+    assert.match(await page.innerText(".hardware figcaption"), /3 logical devices of one NVIDIA/);
     await page.click(".run.simulated summary");
     const links = (machine, part) => page.locator(`.simulated svg[aria-label="Topology of ${machine}"] ${part}`).count();
     assert.deepEqual(
@@ -66,6 +67,15 @@ test("a cell opens its rules and the mock's trace, and hardware is named", async
     await page.screenshot({ path: `${folder}cell.png` });
     await page.keyboard.press("Escape");
     assert.equal(await page.isVisible("dialog"), false);
+  });
+});
+
+test("a result is marked if its case has changed", async () => {
+  const cases = mock.cases.map((result, index) => (index === 3 ? { ...result, hash: "0" } : result));
+  await onPage("stale", ["mock.json", save("older.json", { ...mock, cases })], async (page) => {
+    await page.selectOption("#status", "stale");
+    assert.deepEqual(await shown(page), [cases[3].id]);
+    await page.screenshot({ path: `${folder}stale.png` });
   });
 });
 
@@ -93,7 +103,7 @@ test("2,000 cases by 6 reports filter by text and status", async (t) => {
     t.diagnostic(`loaded in ${await page.evaluate(() => performance.getEntriesByType("navigation")[0].duration)} ms`);
     assert.equal((await shown(page)).length, 2000);
     await page.selectOption("#status", "differs");
-    assert.equal(await page.innerText("#count"), "60 of 2000 cases");
+    assert.equal(await page.innerText("#count"), "40 of 2000 cases");
     await page.screenshot({ path: `${folder}large.png` });
     await page.selectOption("#status", "failed");
     await page.fill("#text", "usm /19");

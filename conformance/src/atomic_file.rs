@@ -93,7 +93,10 @@ fn beside(path: &Path) -> io::Result<NamedTempFile> {
     // The umask narrows the mode, as for any new file. The temporary name would only confuse a message.
     let file =
         tempfile::Builder::new().prefix(".drygpu-").permissions(Permissions::from_mode(0o666)).tempfile_in(folder);
-    file.map_err(|error| error.kind().into())
+    file.map_err(|error| match error.kind() {
+        io::ErrorKind::NotFound => io::Error::new(error.kind(), format!("there is no folder {}", folder.display())),
+        kind => kind.into(),
+    })
 }
 
 fn cannot_write(path: &Path, error: &io::Error) -> Diagnostic {

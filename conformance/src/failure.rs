@@ -55,6 +55,15 @@ impl Failure {
         Self { case: line(&case.position), step, expected: expected.into(), got, ..Self::default() }
     }
 
+    /// What was expected and what came, in one line.
+    pub(crate) fn in_brief(&self) -> String {
+        let [expected, got] = [&self.expected, &self.got].map(|text| {
+            let lines = text.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "));
+            lines.collect::<Vec<_>>().join("; ")
+        });
+        format!("expected {expected}, got {got}")
+    }
+
     pub(crate) fn citing(mut self, rule: Option<&Citation>) -> Self {
         self.rule = rule.map(|rule| format!("{}, when {} ({})", rule.id, rule.when.trim(), line(&rule.position)));
         self

@@ -22,6 +22,11 @@ pub(crate) fn show(count: usize, what: &'static str) -> Shown {
     Shown(BAR.get_or_init(|| bar))
 }
 
+/// Tells the bar of more to do.
+pub(crate) fn add(count: usize) {
+    BAR.get().inspect(|bar| bar.inc_length(count as u64));
+}
+
 /// Counts a finished case or program.
 pub(crate) fn advance() {
     let Some(bar) = BAR.get() else { return };

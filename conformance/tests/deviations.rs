@@ -20,18 +20,22 @@ const WRONG: &str = "{id: context/wrong/, step: context_create, got: invalid_siz
 
 /// Checks the cases on the mock of a machine with driver 1.17, given one deviation with these keys.
 fn check(keys: &str, cases: &str) -> (i32, String, Option<Report>) {
-    let folder = folder::with_cases(CASES);
+    check_with(CASES, "--machine 2xintel", keys, cases)
+}
+
+fn check_with(spec: &str, options: &str, keys: &str, cases: &str) -> (i32, String, Option<Report>) {
+    let folder = folder::with_cases(spec);
     let text = format!("version: 1\ndeviations:\n  - {{{keys}, reason: On purpose., cases: [{cases}]}}\n");
     fs::create_dir_all(folder.path().join("known/mock")).unwrap();
     fs::write(folder.path().join("known/mock/test.yaml"), text).unwrap();
-    let args = "check --spec spec --machine 2xintel --deviations known --report report.json";
+    let args = &format!("check --spec spec --deviations known --report report.json {options}");
     let (status, out, err) = folder::run(Command::new(env!("CARGO_BIN_EXE_drygpu")), &folder, args);
     (status, out + &err, Report::read(folder.path().join("report.json")).ok())
 }
 
 #[test]
 fn a_listed_case_runs_and_fails_as_expected() {
-    let keys = "adapter: mock, driver: 1.14..1.17, needs: 'access(0, 1)'";
+    let keys = "adapter: mock, ran_on: simulated, driver: 1.14..1.17, needs: 'access(0, 1)'";
     let (status, out, report) = check(keys, &format!("{WRONG}, {{id: context/skipped, got: success}}"));
     assert_eq!(status, 0, "{out}");
     assert!(out.ends_with("1 passed, 0 failed, 1 skipped, 2 failed as expected\n"), "{out}");
@@ -42,7 +46,12 @@ fn a_listed_case_runs_and_fails_as_expected() {
 
 #[test]
 fn a_deviation_about_something_else_excuses_nothing() {
-    for keys in ["adapter: cuda", "adapter: mock, driver: ..1.16", "adapter: mock, needs: devices == 1"] {
+    for keys in [
+        "adapter: cuda",
+        "adapter: mock, ran_on: hardware",
+        "adapter: mock, driver: ..1.16",
+        "adapter: mock, needs: devices == 1",
+    ] {
         let (status, out, _) = check(keys, WRONG);
         assert!(status == 1 && out.ends_with("1 passed, 2 failed, 1 skipped\n"), "{keys}: {out}");
     }
@@ -79,9 +88,38 @@ fn a_wrong_entry_is_bad_input_with_its_place() {
         ("adapter: mok", WRONG, "unknown adapter"),
         ("adapter: mock, driver: new", WRONG, "not a range of versions"),
         ("adapter: mock, needs: gpus > 1", WRONG, "gpus"),
+        ("adapter: mock, ran_on: gpu", WRONG, "hardware"),
         ("adapter: mock, machine: h100", WRONG, "unknown key"),
     ] {
         let (status, out, report) = check(keys, cases);
         assert!(status == 2 && out.contains(message) && out.contains("test.yaml:3") && report.is_none(), "{out}");
+    }
+}
+
+#[test]
+fn each_machine_is_judged_alone() {
+    let spec = "version: 1\ncases: [{id: usm/count, steps: [assert len(devices()) != 10, assert len(devices()) != 8]}]";
+    let both = "{id: usm/count, got: [left 10, left 8]}";
+    for (needs, cases, failing) in [
+        ("devices >= 8", both, None),
+        ("devices >= 8", "{id: usm/count, got: left 10}", Some("machine: 8xh100")),
+        ("devices == 8", both, Some("machine: 10xpcie")),
+        ("devices >= 4", both, Some("got: no failure")),
+    ] {
+        let (status, out, report) = check_with(spec, "", &format!("adapter: mock, needs: {needs}"), cases);
+        assert!(
+            status == i32::from(failing.is_some()) && out.contains(failing.unwrap_or("1 failed as expected")),
+            "{out}"
+        );
+        assert_eq!(report.unwrap().cases[0].machines.len(), drygpu::Topology::builtin_names().count());
+    }
+}
+
+#[test]
+fn needs_mean_what_they_mean_in_a_case() {
+    for (needs, status) in [("not findings and host_memory == 0", 0), ("findings", 1)] {
+        let keys = format!("adapter: cuda, needs: {needs}");
+        let (got, out, _) = check_with(CASES, "--adapter cuda --machine h100", &keys, WRONG);
+        assert_eq!(got, status, "{out}");
     }
 }

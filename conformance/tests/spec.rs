@@ -126,6 +126,54 @@ fn a_rule_that_drifts_from_a_recording_fails_and_a_changed_case_is_stale() {
 }
 
 #[test]
+fn a_case_that_failed_on_hardware_is_drift_unless_it_is_a_deviation() {
+    let folder = folder::with_cases(CASES);
+    assert_eq!(drygpu(&folder, "check --spec spec --machine h100 --report run.json").0, 0);
+    let path = folder.path().join("run.json");
+    let mut report: serde_json::Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
+    report["ran_on"] = "hardware".into();
+    report["cases"][0]["failure"] = serde_json::json!({"step": "the third", "expected": "one", "got": "another"});
+    let mut audit = |status: &str, command: &str| {
+        report["cases"][0]["status"] = status.into();
+        fs::write(&path, report.to_string()).unwrap();
+        drygpu(&folder, &format!("spec {command} --spec spec --recording run.json"))
+    };
+    for command in ["lint", "coverage"] {
+        let (status, out, _) = audit("failed", command);
+        assert_eq!(
+            (status, count(&out, &["error", "failed in run.json", "expected one, got another"])),
+            (1, 1),
+            "{out}"
+        );
+    }
+    assert_eq!(audit("expected_failure", "lint").0, 0);
+    assert!(audit("passed", "coverage").1.contains("its 1 cases, of which 0 are in no recording"));
+    edit(&folder, "cases/adapter/test.yaml", "64 KiB", "32 KiB");
+    let (status, out, _) = audit("failed", "lint");
+    assert_eq!((status, count(&out, &["warning[stale]", "run.json"])), (0, 1), "{out}");
+    assert!(audit("passed", "coverage").1.contains("its 1 cases, of which 1 are in no recording"));
+}
+
+#[test]
+fn lint_finds_a_parameter_that_nothing_uses() {
+    let folder = folder::with_cases(
+        &CASES.replace("    steps:", "    for: {size: [1, 2], n: [1, 2]}\n    needs: devices > n\n    steps:"),
+    );
+    let (status, out, _) = drygpu(&folder, "spec lint --spec spec");
+    assert_eq!((status, count(&out, &["error["]), count(&out, &["unused-parameter", "`size`"])), (1, 1, 1), "{out}");
+}
+
+#[test]
+fn each_command_says_when_built_in_rules_stand_in() {
+    let folder = folder::with_cases(CASES);
+    fs::remove_file(folder.path().join("spec").join(ALLOC)).unwrap();
+    for command in ["lint", "coverage", "explain usm_free"] {
+        let err = drygpu(&folder, &format!("spec {command} --spec spec")).2;
+        assert_eq!(count(&err, &["note:", "usm_free", "the built-in rules apply"]), 1, "{command}: {err}");
+    }
+}
+
+#[test]
 fn no_case_can_expect_the_finding_of_a_missing_rule() {
     let steps = "['queue_finish(handle(0x1234)) -> undefined', 'expect_finding(\"undefined-use\")']";
     let folder = folder::with_cases(&format!("version: 1\ncases: [{{id: queue/made-up, steps: {steps}}}]"));

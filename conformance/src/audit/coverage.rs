@@ -54,9 +54,11 @@ impl<'a> Coverage<'a> {
         Self { audit, rows }
     }
 
-    /// Whether every rule has a case and a control, and every case passes.
+    /// Whether every rule has a case and a control, and every case passes, here and in the recordings.
     pub(crate) fn is_complete(&self) -> bool {
-        self.rows.iter().all(|row| row.control.is_some()) && self.audit.failing().next().is_none()
+        self.rows.iter().all(|row| row.control.is_some())
+            && self.audit.failing().next().is_none()
+            && self.audit.replay.drifted.is_empty()
     }
 
     fn totals(&self, f: &mut fmt::Formatter<'_>, api: &str) -> fmt::Result {
@@ -67,9 +69,11 @@ impl<'a> Coverage<'a> {
         let [driver, adapter] =
             [Confirmed::Driver, Confirmed::Adapter].map(|by| count(&|row| row.hardware == Some(by)));
         let (rules, witnessed) = (count(&|_| true), count(&|row| row.case.is_some()));
-        let cases = self.audit.cases.iter().filter(|case| case.language.api == api).count();
+        let indices = self.audit.cases.iter().enumerate().filter(|(_, case)| case.language.api == api);
+        let (cases, absent) =
+            (indices.clone().count(), indices.filter(|(at, _)| !self.audit.replay.offered.contains(at)).count());
         writeln!(f, "{api}: {rules} rules, {measured} measured, {documented} documented, {assumed} assumed")?;
-        writeln!(f, "  {witnessed} triggered by its {cases} cases")?;
+        writeln!(f, "  {witnessed} triggered by its {cases} cases, of which {absent} are in no recording")?;
         writeln!(f, "  on hardware, {driver} answered by the driver and {adapter} by the adapter alone")
     }
 }
@@ -107,6 +111,9 @@ impl fmt::Display for Coverage<'_> {
         let (agreed, drifted, stale) = (replay.agreed, replay.drifted.len(), replay.stale.values().flatten().count());
         writeln!(f, "recorded cases: {agreed} replay, {drifted} differ, {stale} stale")?;
         replay.stale_lines().try_for_each(|line| writeln!(f, "warning: {line}"))?;
+        for (case, how) in &replay.drifted {
+            writeln!(f, "error: {}: {}: {how}", self.audit.cases[*case].position, self.audit.cases[*case].id)?;
+        }
         for (case, machine) in self.audit.failing() {
             writeln!(f, "error: {}: the case {} fails on {machine}, so it is no witness", case.position, case.id)?;
         }

@@ -29,6 +29,7 @@ impl Lint {
             }
             lint.uncontrolled(audit, api, rules);
         }
+        lint.unused_parameters(audit);
         for (case, machine) in audit.failing() {
             lint.error("failing-case", &case.position, format!("{} fails on {machine}", case.id));
         }
@@ -65,6 +66,22 @@ impl Lint {
                 rule.places.iter().map(|&(call, at)| obstacle(&rules.calls[call], at)).collect();
             if let Some(reason) = reasons.as_ref().and_then(|reasons| reasons.first()) {
                 self.error("unreachable", &rule.rule.position, format!("{id} can never match: {reason}"));
+            }
+        }
+    }
+
+    /// A value of `for` that nothing reads only multiplies a case.
+    fn unused_parameters(&mut self, audit: &Audit) {
+        for case in audit.cases.chunk_by(|a, b| a.position == b.position).map(|combinations| &combinations[0]) {
+            let texts = case.steps.iter().map(|step| &step.text).chain(case.needs.iter().map(|needs| &needs.text));
+            let words: BTreeSet<_> =
+                texts.flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_')).collect();
+            for parameter in case.parameters.iter().filter(|parameter| !words.contains(&*parameter.name)) {
+                self.error(
+                    "unused-parameter",
+                    &case.position,
+                    format!("no step and no need uses `{}`", parameter.name),
+                );
             }
         }
     }

@@ -21,6 +21,7 @@ use drygpu_spec::text::SpecFiles;
 use crate::driver::Dialect;
 use crate::interpreter::{OnMismatch, Run};
 use crate::portable::API;
+use crate::progress;
 use crate::simulation::{self, RulesByApi, Simulation};
 use replay::Replay;
 
@@ -62,10 +63,16 @@ impl Audit {
         };
         let simulations = Topology::builtin_names().map(simulate).collect::<Result<Vec<_>, _>>()?;
         let indexed: Vec<_> = cases.iter().enumerate().collect();
+        progress::add(indexed.len());
         let trials = simulation::run_all(&indexed, |&(index, case)| try_everywhere(index, case, &simulations));
         let mut audit = Self { files, rules, cases, simulations, trials, replay: Replay::default() };
         audit.replay = Replay::of(&audit, &recordings);
         Ok(audit)
+    }
+
+    /// A line for each API of which the folder lacks some calls.
+    pub(crate) fn notes(&self) -> impl Iterator<Item = String> {
+        self.rules.values().filter_map(|rules| rules.note())
     }
 
     /// The runs of the cases of `api` that pass on every machine. Only these bear witness.

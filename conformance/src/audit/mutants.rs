@@ -13,7 +13,7 @@ pub(super) const KINDS: [&str; 4] = [DROP, RESULT, BOUND, SWAP];
 pub(super) const DROP: &str = "drop a rule";
 const RESULT: &str = "change its result";
 const BOUND: &str = "move a bound by one";
-const SWAP: &str = "swap two that overlap";
+pub(super) const SWAP: &str = "swap two that overlap";
 
 /// One edit of one line of YAML. A line of a shared check changes in each call that uses it.
 pub(super) struct Mutant {

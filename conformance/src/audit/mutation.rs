@@ -7,9 +7,10 @@ use std::{fmt, panic};
 
 use drygpu_spec::rules::Rules;
 
-use super::mutants::{self, DROP, KINDS, Mutant};
+use super::mutants::{self, DROP, KINDS, Mutant, SWAP};
 use super::{Audit, Trial};
 use crate::interpreter::OnMismatch;
+use crate::progress;
 use crate::simulation::run_all;
 
 /// The share of each API's mutants that must be killed.
@@ -47,12 +48,14 @@ impl Mutation {
 
     pub(crate) fn is_enough(&self) -> bool {
         let no_panic = self.0.iter().flat_map(|(_, all)| all).all(|(_, fate)| !matches!(fate, Fate::Panicked(_)));
-        no_panic && self.0.iter().all(|(_, all)| is_enough(score(all.iter())))
+        no_panic && self.0.iter().all(|(_, all)| is_enough(all))
     }
 }
 
-fn is_enough((killed, all): (usize, usize)) -> bool {
-    killed * 100 >= all * MIN_PERCENT
+/// Swaps are found through the cases, which therefore kill nearly all of them. So the rest must be enough alone.
+fn is_enough(mutants: &[(Mutant, Fate)]) -> bool {
+    let scores = [score(mutants.iter()), score(mutants.iter().filter(|(mutant, _)| mutant.kind != SWAP))];
+    scores.into_iter().all(|(killed, all)| killed * 100 >= all * MIN_PERCENT)
 }
 
 fn score<'a>(mutants: impl Iterator<Item = &'a (Mutant, Fate)>) -> (usize, usize) {
@@ -64,6 +67,7 @@ fn try_all(audit: &Audit, api: &str, rules: &Rules) -> Vec<(Mutant, Fate)> {
     let mut seen = BTreeSet::new();
     let trials: Vec<&Trial> = audit.passing(api).filter(|it| seen.insert((it.case, &it.run.decisions))).collect();
     let mut mutants = mutants::of(rules);
+    progress::add(mutants.len());
     let (mut fates, overlaps): (Vec<_>, Vec<_>) =
         run_all(&mutants, |mutant| try_one(audit, rules, mutant, &trials)).into_iter().unzip();
     let mut pairs = BTreeSet::new();
@@ -74,6 +78,7 @@ fn try_all(audit: &Audit, api: &str, rules: &Rules) -> Vec<(Mutant, Fate)> {
     };
     let overlaps = overlaps.into_iter().flatten().filter(differ);
     let swaps: Vec<_> = overlaps.map(|(call, first, second)| Mutant::swap(rules, call, first, second)).collect();
+    progress::add(swaps.len());
     fates.extend(run_all(&swaps, |mutant| try_one(audit, rules, mutant, &trials).0));
     mutants.extend(swaps);
     mutants.into_iter().zip(fates).collect()
@@ -137,8 +142,11 @@ impl fmt::Display for Mutation {
                 let (killed, all) = score(mutants.iter().filter(|(mutant, _)| mutant.kind == kind));
                 writeln!(f, "  {kind}: {killed} of {all}")?;
             }
-            if !is_enough((killed, all)) {
-                writeln!(f, "error: the cases of {api} kill fewer than {MIN_PERCENT}% of its mutants")?;
+            if !is_enough(mutants) {
+                writeln!(
+                    f,
+                    "error: the cases of {api} kill fewer than {MIN_PERCENT}% of its mutants, with the swaps or without"
+                )?;
             }
         }
         Ok(())

@@ -40,10 +40,12 @@ pub(super) enum Confirmed {
 pub(super) struct Replay {
     /// How many recorded passes the simulator repeats.
     pub(super) agreed: usize,
-    /// The index of each case whose recorded answers it does not repeat, and how.
+    /// The index of each case whose recorded answers it does not repeat, or that hardware failed, and how.
     pub(super) drifted: Vec<(usize, String)>,
     /// For each recording, the cases in it that have since changed or gone.
     pub(super) stale: BTreeMap<String, Vec<String>>,
+    /// The index of each case that a recording has as it is now, even as a skip.
+    pub(super) offered: BTreeSet<usize>,
     /// By API and rule.
     confirmed: BTreeMap<(&'static str, String), Confirmed>,
 }
@@ -53,10 +55,17 @@ impl Replay {
         let mut replay = Self::default();
         let index: HashMap<_, _> = audit.cases.iter().enumerate().map(|(at, case)| (case.id.as_str(), at)).collect();
         for (name, report) in recordings {
-            for recorded in report.cases.iter().filter(|case| case.status == Status::Passed) {
-                match index.get(recorded.id.as_str()).filter(|&&at| audit.cases[at].hash == recorded.hash) {
-                    Some(&at) => replay.compare(audit, at, recorded, (name, report)),
-                    None => replay.stale.entry(name.clone()).or_default().push(recorded.id.clone()),
+            for recorded in &report.cases {
+                let current = index.get(recorded.id.as_str()).filter(|&&at| audit.cases[at].hash == recorded.hash);
+                replay.offered.extend(current);
+                match (recorded.status, current) {
+                    (Status::Skipped, _) | (Status::ExpectedFailure, Some(_)) => {}
+                    (_, None) => replay.stale.entry(name.clone()).or_default().push(recorded.id.clone()),
+                    (Status::Passed, Some(&at)) => replay.compare(audit, at, recorded, (name, report)),
+                    (Status::Failed, Some(&at)) => {
+                        let how = recorded.failure.as_ref().map(|it| format!(" at {}: {}", it.step, it.in_brief()));
+                        replay.drifted.push((at, format!("it failed in {name}{}", how.unwrap_or_default())));
+                    }
                 }
             }
         }

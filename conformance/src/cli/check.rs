@@ -130,7 +130,7 @@ pub(super) fn run(options: &Options, output: &mut Output) -> Result<(), Exit> {
     }
     let filter = options.filter.as_deref().unwrap_or_default();
     let suite = load(options.worker.spec.as_deref())?;
-    super::print_notes(&suite);
+    super::print_notes(suite.notes());
     let known = Deviations::load(&options.deviations, &suite)?;
     let mut suite = suite.filter(filter)?;
     if adapter != AdapterName::Mock {
@@ -159,14 +159,12 @@ fn on_simulation(options: &Options, suite: &Suite, known: &Deviations, output: &
         _ => suite.run_on_mock(machine.as_slice()),
     };
     let mut report = report.map_err(|error| bad_input(error.message))?;
-    let machines = match machine {
-        Some(machine) => vec![machine],
-        None => Topology::builtin_names().map(Topology::open).collect::<Result<_, _>>()?,
-    };
-    let known = known.about(&report, &machines);
-    report.summary = Default::default();
-    for (case, result) in suite.cases.iter().zip(std::mem::take(&mut report.cases)) {
-        report.push(known.judge(case, result));
+    if let Some(machine) = &machine {
+        let (known, mut cases) = (known.about(&report, machine), suite.cases.iter());
+        report.revise(|result| known.judge(cases.next().expect("each result is of a case"), result));
+    } else {
+        let machines = Topology::builtin_names().map(Topology::open).collect::<Result<Vec<_>, _>>()?;
+        known.judge_apart(suite, &mut report, &machines).map_err(|error| bad_input(error.message))?;
     }
     output.print(header(&report))?;
     report.cases.iter().try_for_each(|case| show(options, case, output))?;
@@ -218,7 +216,7 @@ fn on_driver_itself(
 /// The deviations that apply to what a worker has found.
 fn applying(known: &Deviations, greeting: &Greeting) -> Result<Deviations, Exit> {
     let machine = Topology::parse("captured", &Source::new("the captured machine", greeting.machine.clone()))?;
-    Ok(known.about(&greeting.report, &[machine]))
+    Ok(known.about(&greeting.report, &machine))
 }
 
 fn worker_command(options: &WorkerOptions, logical_devices: Option<u8>) -> io::Result<Command> {

@@ -101,10 +101,10 @@ fn cannot_print(error: &io::Error) -> Exit {
 }
 
 /// Says where the built-in rules stand in for those that a `--spec` folder lacks.
-fn print_notes(suite: &crate::Suite) {
-    for note in suite.notes() {
+fn print_notes(notes: impl IntoIterator<Item = String>) {
+    for note in notes {
         // A note is not worth failing for.
-        let _ = writeln!(io::stderr(), "{note}");
+        let _ = crate::progress::around(|| writeln!(io::stderr(), "{note}"));
     }
 }
 

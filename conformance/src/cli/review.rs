@@ -54,7 +54,7 @@ pub(super) struct MatrixOptions {
     /// The file to write; its extension chooses the format
     #[arg(long, value_name = "FILE.html|FILE.md")]
     out: PathBuf,
-    /// Where the page finds steps, rules and traces, in place of the built-in spec
+    /// The spec that tells stale results and gives the page its steps, rules and traces, in place of the built-in one
     #[arg(long, value_name = "DIR")]
     spec: Option<PathBuf>,
 }
@@ -95,7 +95,8 @@ pub(super) fn matrix(MatrixOptions { reports, out, spec }: &MatrixOptions, outpu
         _ => return Err(bad_input(format!("cannot tell the format of {}: end it in .html or .md", out.display()))),
     };
     let matrix = Matrix::new(read_all(reports, out)?);
-    let text = if html { matrix.html(&mut Evidence::new(spec.as_deref())?) } else { matrix.markdown() };
+    let mut evidence = Evidence::new(spec.as_deref())?;
+    let text = if html { matrix.html(&mut evidence) } else { matrix.markdown(&evidence) };
     atomic_file::write(out, &text)?;
     output.print(format_args!("wrote {}\n", out.display()))
 }

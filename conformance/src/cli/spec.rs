@@ -6,13 +6,14 @@ use clap::{Args, Subcommand, ValueEnum};
 use drygpu_spec::rules::Rules;
 use drygpu_spec::text::SpecFiles;
 
-use super::{Exit, Output};
+use super::{Exit, Output, print_notes};
 use crate::audit::Audit;
 use crate::audit::coverage::Coverage;
 use crate::audit::explain::explain;
 use crate::audit::lint::Lint;
 use crate::audit::mutation::Mutation;
 use crate::portable::API;
+use crate::progress;
 
 pub(super) const EXAMPLES: &str = "Examples:
   drygpu spec lint --spec my-spec   check an edited copy
@@ -70,7 +71,10 @@ pub(super) struct Inputs {
 }
 
 pub(super) fn run(command: &Command, output: &mut Output) -> Result<(), Exit> {
-    let open = |inputs: &Inputs| Audit::open(inputs.spec.as_deref(), &inputs.recording);
+    let open = |inputs: &Inputs| {
+        Audit::open(inputs.spec.as_deref(), &inputs.recording).inspect(|audit| print_notes(audit.notes()))
+    };
+    let _bar = progress::show(0, "cases and mutants");
     let passed = match command {
         Command::Lint(inputs) => {
             let lint = Lint::of(&open(inputs)?)?;
@@ -100,7 +104,9 @@ pub(super) fn run(command: &Command, output: &mut Output) -> Result<(), Exit> {
             let files = spec.as_deref().map_or_else(|| Ok(builtin.clone()), SpecFiles::read)?;
             let load =
                 |api| Rules::load(if api == API || files.rules(api).next().is_some() { &files } else { &builtin }, api);
-            output.print(explain(&SpecFiles::apis().map(load).collect::<Result<Vec<_>, _>>()?, name.as_deref())?)?;
+            let rules = SpecFiles::apis().map(load).collect::<Result<Vec<_>, _>>()?;
+            print_notes(rules.iter().filter_map(Rules::note));
+            output.print(explain(&rules, name.as_deref())?)?;
             true
         }
     };

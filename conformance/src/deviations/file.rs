@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde_saphyr::Spanned;
 
 use super::{Deviation, selects};
-use crate::Suite;
+use crate::{RanOn, Suite};
 
 const ADAPTERS: [&str; 4] = ["mock", "cuda", "level-zero", "ur"];
 /// The most ids and patterns, in all files.
@@ -29,14 +29,22 @@ struct File {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Cause {
-    #[schemars(with = "String")]
+    /// The adapter that it is about.
+    #[schemars(with = "String", extend("enum" = ADAPTERS))]
     adapter: Text,
+    /// Where it happens. If this is left out, both on hardware and in simulation.
+    #[schemars(with = "Option<String>", extend("enum" = ["hardware", "simulated"]))]
+    ran_on: Option<RanOn>,
+    /// The driver's versions, such as `13.0`, `12.8..13.0` or `12.8..`.
     #[schemars(with = "Option<Scalar>")]
     driver: Option<Text>,
+    /// A condition on the machine, as in a case.
     #[schemars(with = "Option<Scalar>")]
     needs: Option<Text>,
+    /// The cause, for the report.
     #[schemars(with = "String")]
     reason: Text,
+    /// Its symptoms.
     #[schemars(with = "Vec<Symptom>")]
     cases: Spanned<Vec<Symptom>>,
 }
@@ -44,10 +52,13 @@ struct Cause {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Symptom {
+    /// A case's id, a prefix that ends in `/`, or a pattern with `*`.
     #[schemars(with = "OneOrMany")]
     id: Spanned<OneOrMany>,
+    /// Text that the failing step contains.
     #[serde(default)]
     step: String,
+    /// The first words of the answer, or `no failure`.
     #[schemars(with = "OneOrMany")]
     got: Spanned<OneOrMany>,
 }
@@ -76,7 +87,7 @@ pub(super) fn sources(path: &Path) -> Result<Vec<Source>, Diagnostic> {
 
 /// Adds the deviations of `source` to `all`. Given a suite, each must name one of its cases.
 pub(super) fn read(source: &Source, suite: Option<&Suite>, all: &mut Vec<Deviation>) -> Result<(), Diagnostic> {
-    for Cause { adapter, driver, needs, reason, cases } in source.parse::<File>()?.deviations {
+    for Cause { adapter, ran_on, driver, needs, reason, cases } in source.parse::<File>()?.deviations {
         if !ADAPTERS.contains(&&*adapter.value) {
             let message = format!("unknown adapter `{}`{}", adapter.value, suggest(&adapter.value, ADAPTERS));
             return Err(source.error(&adapter, message));
@@ -115,6 +126,7 @@ pub(super) fn read(source: &Source, suite: Option<&Suite>, all: &mut Vec<Deviati
                 }
                 all.push(Deviation {
                     adapter: adapter.value.clone(),
+                    ran_on,
                     driver: driver.clone(),
                     needs: needs.clone(),
                     reason: reason.clone(),

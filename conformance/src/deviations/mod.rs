@@ -3,6 +3,7 @@
 mod file;
 mod range;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -12,12 +13,14 @@ use drygpu_spec::cases::{Case, Condition, Evaluator};
 use drygpu_spec::text::{Position, Source};
 
 use crate::simulation::Simulation;
-use crate::{CaseReport, Failure, Report, Status, Suite};
+use crate::{CaseReport, Failure, RanOn, Report, Status, Suite};
 pub(crate) use file::schema;
 use range::Range;
 
 /// Each file of `fixtures/deviations/`, by name.
 const BUILTIN: &[(&str, &str)] = &include!(concat!(env!("OUT_DIR"), "/deviations.rs"));
+
+const MOCK: &str = "mock";
 
 /// The answer that lets a listed case pass, for a failure that depends on the computer.
 const NO_FAILURE: &str = "no failure";
@@ -26,6 +29,7 @@ const NO_FAILURE: &str = "no failure";
 #[derive(Clone)]
 struct Deviation {
     adapter: String,
+    ran_on: Option<RanOn>,
     driver: Range,
     needs: Option<Arc<Condition>>,
     reason: Arc<str>,
@@ -54,19 +58,53 @@ impl Deviations {
         Ok(Self(all))
     }
 
-    /// Those about the adapter and driver of `report`, on any of `machines`.
-    pub(crate) fn about(&self, report: &Report, machines: &[Topology]) -> Self {
-        let ours = |it: &&Deviation| it.adapter == report.adapter && it.driver.holds(&report.driver);
+    /// Those about the adapter and driver of `report`, on `machine`.
+    pub(crate) fn about(&self, report: &Report, machine: &Topology) -> Self {
+        let ours = |it: &&Deviation| it.is_for(report) && it.driver.holds(&report.driver);
         let mut ours: Vec<_> = self.0.iter().filter(ours).cloned().collect();
         if ours.iter().any(|deviation| deviation.needs.is_some()) {
-            let mocks: Vec<_> =
-                machines.iter().flat_map(|it| Simulation::new(it.clone(), Default::default())).collect();
-            let met = |needs: &Condition, mock: &Simulation| {
-                matches!(Evaluator::new(&file::language().needs, &[], &mock.machine).test(&needs.expr), Ok(None))
+            // `needs` sees what it sees in a case of the contract.
+            let mock = Simulation::new(machine.clone(), Default::default()).ok().map(|mock| mock.machine);
+            let seen = mock.map(|mock| if report.adapter == MOCK { mock } else { mock.without_findings() });
+            let met = |needs: &Condition| {
+                let test = |machine| Evaluator::new(&file::language().needs, &[], machine).test(&needs.expr);
+                matches!(seen.as_ref().map(test), Some(Ok(None)))
             };
-            ours.retain(|it| it.needs.as_ref().is_none_or(|needs| mocks.iter().any(|mock| met(needs, mock))));
+            ours.retain(|it| it.needs.as_deref().is_none_or(met));
         }
         Self(ours)
+    }
+
+    /// Judges the mock's `report` of `suite` on several machines. A report keeps only a case's first failure, so
+    /// each listed case runs again on each machine alone, and the worst of its results stands.
+    pub(crate) fn judge_apart(
+        &self,
+        suite: &Suite,
+        report: &mut Report,
+        machines: &[Topology],
+    ) -> drygpu_spec::Result<()> {
+        let ours = Self(self.0.iter().filter(|it| it.is_for(report)).cloned().collect());
+        let listed = Suite {
+            cases: suite.cases.iter().filter(|case| ours.lists(case)).cloned().collect(),
+            rules: suite.rules.clone(),
+        };
+        let mut worst = BTreeMap::<String, CaseReport>::new();
+        for machine in machines.iter().filter(|_| !listed.cases.is_empty()) {
+            let alone = listed.run_on_mock(std::slice::from_ref(machine))?;
+            let known = ours.about(&alone, machine);
+            let results = listed.cases.iter().zip(alone.cases).map(|(case, result)| known.judge(case, result));
+            for result in results.filter(|result| result.failure.is_some()) {
+                if worst.get(&result.id).is_none_or(|it| it.status != Status::Failed && result.status == Status::Failed)
+                {
+                    worst.insert(result.id.clone(), result);
+                }
+            }
+        }
+        report.revise(|result| match worst.remove(&result.id) {
+            Some(CaseReport { status, failure, deviation, .. }) => CaseReport { status, failure, deviation, ..result },
+            None => result,
+        });
+        Ok(())
     }
 
     /// Whether any of them is about `case`.
@@ -98,6 +136,10 @@ impl Deviations {
 }
 
 impl Deviation {
+    fn is_for(&self, report: &Report) -> bool {
+        self.adapter == report.adapter && self.ran_on.is_none_or(|ran_on| ran_on == report.ran_on)
+    }
+
     fn explains(&self, failure: &Failure) -> bool {
         // The place that follows a step is no part of it.
         let step = failure.step.rsplit_once(" (").map_or(&*failure.step, |(step, _)| step);

@@ -145,6 +145,12 @@ impl Report {
         self.cases.push(case);
     }
 
+    /// Replaces each case's result, in order, and counts them anew.
+    pub(crate) fn revise(&mut self, mut change: impl FnMut(CaseReport) -> CaseReport) {
+        self.summary = Summary::default();
+        std::mem::take(&mut self.cases).into_iter().for_each(|case| self.push(change(case)));
+    }
+
     /// The report as JSON, with one line for each device and each case.
     pub fn to_json(&self) -> String {
         fn one(value: &impl Serialize) -> String {

@@ -25,9 +25,14 @@ pub(crate) struct Shard {
 impl Shard {
     /// Leaves in `cases` those of shard `index` of `count`.
     pub(crate) fn deal(index: usize, count: usize, cases: &mut Vec<Case>, rules: &RulesByApi) -> Self {
-        let rules = rules.values().flat_map(|rules| &rules.calls).flat_map(|call| &call.rules);
-        let rules = rules.flat_map(|rule| [&rule.id, &rule.when].into_iter().chain(&rule.allowed));
-        let texts = cases.iter().flat_map(|case| [&case.id, &case.hash]).chain(rules);
+        // All that decides an answer, and no position: two runners may have the spec at different paths.
+        let calls = rules.values().flat_map(|rules| &rules.calls).map(|call| {
+            let rules =
+                call.rules.iter().map(|it| (&it.id, &it.guards, &it.condition, it.then, &it.allowed, it.finding));
+            serde_json::json!([call.name, call.fails, Vec::from_iter(rules)]).to_string()
+        });
+        let calls: Vec<String> = calls.collect();
+        let texts = cases.iter().flat_map(|case| [&case.id, &case.hash]).chain(&calls);
         // FNV-1a: the standard library's hash may differ between the builds on two runners.
         let mix = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
         let run = texts.flat_map(|text| text.bytes().chain([0])).fold(0xcbf2_9ce4_8422_2325, mix);

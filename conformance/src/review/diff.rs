@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::escape::{line, markdown};
 use super::{partial, ran_on, word};
 use crate::report::Named;
-use crate::{CaseReport, DeviceReport, Report, Status};
+use crate::{CaseReport, DeviceReport, Failure, Report, Status};
 
 /// GitHub refuses a comment of more than 65,536 characters, so Markdown stops adding rows here.
 const MARKDOWN_BYTES: usize = 56_000;
@@ -166,7 +166,7 @@ fn facts(report: &Report) -> [(&'static str, Option<String>); 9] {
 
 /// Why a case failed or was skipped, without the line numbers that move with every edit.
 fn reason(case: &CaseReport) -> Option<String> {
-    let failure = case.failure.as_ref().map(|failure| format!("expected {}, got {}", failure.expected, failure.got));
+    let failure = case.failure.as_ref().map(Failure::in_brief);
     failure.or_else(|| case.missing.as_ref().map(|missing| format!("needs {missing}")))
 }
 

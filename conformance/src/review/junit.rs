@@ -4,7 +4,7 @@ use quick_junit::{NonSuccessKind, Property, TestCase, TestCaseStatus, TestSuite}
 
 use super::escape::{line, lines};
 use super::{partial, ran_on};
-use crate::{CaseReport, Report, Status};
+use crate::{CaseReport, Failure, Report, Status};
 
 pub(crate) fn render(report: &Report) -> String {
     let name = line(&format!("{} ({})", report.adapter, ran_on(report)));
@@ -35,7 +35,7 @@ pub(crate) fn render(report: &Report) -> String {
 }
 
 fn status(case: &CaseReport) -> TestCaseStatus {
-    let cause = case.failure.as_ref().map(|failure| format!("expected {}, got {}", failure.expected, failure.got));
+    let cause = case.failure.as_ref().map(Failure::in_brief);
     let cause = cause.unwrap_or_default();
     let (mut status, message) = match case.status {
         Status::Passed => return TestCaseStatus::success(),
@@ -43,7 +43,7 @@ fn status(case: &CaseReport) -> TestCaseStatus {
         Status::Skipped => (TestCaseStatus::skipped(), format!("needs {}", case.missing.as_deref().unwrap_or("more"))),
         Status::ExpectedFailure => (TestCaseStatus::skipped(), format!("expected failure: {cause}")),
     };
-    status.set_message(line(message.lines().next().unwrap_or_default()));
+    status.set_message(line(&message));
     if case.failure.is_some() {
         status.set_description(lines(&case.to_string()));
     }

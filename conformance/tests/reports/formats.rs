@@ -2,7 +2,7 @@
 
 use quick_junit::TestCaseStatus;
 
-use crate::{CHECK, Desk};
+use crate::{CASES, CHECK, Desk};
 
 const HOSTILE: &str = "</script><img src=x>|`[a](b)]]>&amp;\"\u{1b}[31m\u{0}\u{ffff}\n# end";
 
@@ -54,6 +54,21 @@ fn the_page_traces_only_cases_that_are_unchanged() {
     desk.write("spec/cases/adapter/test.yaml", "version: 1\ncases: [{id: usm/a, steps: [devices()]}]");
     let page = page("--spec spec");
     assert!(page.contains("has changed since") && !page.contains("The mock's trace"));
+    assert_eq!(page.matches("passed <em>(stale)</em>").count(), 1);
+    desk.run("matrix all.json --spec spec --out m.md");
+    let table = desk.read("m.md");
+    assert!(table.contains("| `usm/a` | passed (stale) |") && table.contains("| `usm/b` | passed |"), "{table}");
+    desk.refuses("matrix all.json --out absent/m.md", "there is no folder absent");
     desk.refuses("matrix all.json --out m.pdf", ".html or .md");
     desk.refuses(&format!("{CHECK} --report r --junit ./r"), "both name");
+}
+
+#[test]
+fn a_summary_has_both_sides_of_a_failed_comparison() {
+    let desk = Desk::new();
+    desk.write("spec/cases/adapter/test.yaml", CASES.replace("assert true", "assert 1 == 2"));
+    desk.run(&format!("{CHECK} --report new.json --junit r.xml"));
+    for text in [desk.read("r.xml"), desk.run("diff all.json new.json --markdown").1] {
+        assert!(text.contains("expected 1 == 2, got left 1; right 2"), "{text}");
+    }
 }

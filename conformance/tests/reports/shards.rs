@@ -53,8 +53,15 @@ fn merge_refuses_what_is_not_one_whole_run() {
     foreign("--machine h100 --shard 2/2", "the cases or the rules differ");
     desk.write("spec/cases/adapter/test.yaml", CASES);
     let rules = "spec/rules/adapter/usm-alloc.yaml";
-    desk.write(rules, desk.read(rules).replace("then: invalid_usm_size", "then: invalid_value"));
-    foreign("--machine h100 --shard 2/2", "the cases or the rules differ");
+    let original = desk.read(rules);
+    for (from, to) in [
+        ("then: invalid_usm_size", "then: invalid_value"),
+        ("finding: double-free", "finding: race"),
+        ("- use: allocation(size, align)", "- {use: 'allocation(size, align)', when: size != 0}"),
+    ] {
+        desk.write(rules, original.replace(from, to));
+        foreign("--machine h100 --shard 2/2", "the cases or the rules differ");
+    }
     assert_eq!(desk.read("out.json"), "kept");
 }
 

@@ -54,10 +54,15 @@ impl Evidence {
         format!("{id}\n{}", self.rules.get(id).map_or("  not in this spec", String::as_str))
     }
 
+    /// Whether the case has changed since `result`.
+    pub(super) fn is_stale(&self, result: &CaseReport) -> bool {
+        !result.hash.is_empty() && self.cases.get(&result.id).is_some_and(|case| case.hash != result.hash)
+    }
+
     /// The steps and the trace, each under a heading that says where it comes from.
     pub(super) fn sections(&mut self, result: &CaseReport) -> Vec<(String, String)> {
         let case = match self.cases.get(&result.id) {
-            Some(case) if result.hash.is_empty() || case.hash == result.hash => case,
+            Some(case) if !self.is_stale(result) => case,
             Some(_) => return vec![("No trace".into(), "The case has changed since this report was made.".into())],
             None => return vec![("No trace".into(), "The case is not in this spec. Name its own with --spec.".into())],
         };

@@ -32,8 +32,12 @@ impl Matrix {
             body += &format!("<tr><th scope=\"row\">{}</th>", html(id));
             let mut behind = Vec::new();
             for cell in cells {
-                body += &match cell.map(|case| case.status) {
-                    Some(status) => format!("<td class=\"{}\"><button>{}</button></td>", class(status), word(status)),
+                body += &match cell
+                    .map(|case| (case.status, if evidence.is_stale(case) { " <em>(stale)</em>" } else { "" }))
+                {
+                    Some((status, stale)) => {
+                        format!("<td class=\"{}\"><button>{}{stale}</button></td>", class(status), word(status))
+                    }
                     None => format!("<td class=\"absent\">{ABSENT}</td>"),
                 };
                 let sections = cell.map(|case| sections(case, evidence)).unwrap_or_default();

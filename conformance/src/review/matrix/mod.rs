@@ -40,7 +40,7 @@ impl Matrix {
         rows.into_iter().map(|(id, cells)| Row { id, cells }).collect()
     }
 
-    pub(crate) fn markdown(&self) -> String {
+    pub(crate) fn markdown(&self, evidence: &Evidence) -> String {
         let mut text = "# Conformance matrix\n\n| Column | Report | Driver | Machines | Results |\n".to_owned();
         text += "|---|---|---|---|---|\n";
         let mut heads = String::new();
@@ -57,9 +57,10 @@ impl Matrix {
         let mut rows = self.rows();
         rows.sort_by_key(|row| !row.cells.iter().flatten().any(|case| case.status == Status::Failed));
         for Row { id, cells } in rows {
-            let cell = |cell: &Option<&CaseReport>| match cell.map(|case| case.status) {
-                Some(Status::Failed) => "**failed**",
-                status => status.map_or(ABSENT, word),
+            let cell = |cell: &Option<&CaseReport>| {
+                let Some(case) = cell else { return ABSENT.to_owned() };
+                let status = if case.status == Status::Failed { "**failed**" } else { word(case.status) };
+                format!("{status}{}", if evidence.is_stale(case) { " (stale)" } else { "" })
             };
             text += &format!("| {} | {} |\n", markdown(id), cells.iter().map(cell).collect::<Vec<_>>().join(" | "));
         }

@@ -6,7 +6,9 @@ const element = (tag, textContent) => Object.assign(document.createElement(tag),
 const rows = Array.from(find("tbody").rows, (row) => {
   const [head, ...cells] = row.cells;
   const statuses = new Set(cells.map((cell) => cell.className));
-  if (statuses.size > 1) statuses.add("differs");
+  const ran = [...statuses].filter((status) => status !== "absent" && status !== "skipped");
+  if (ran.length > 1) statuses.add("differs");
+  if (row.querySelector("em")) statuses.add("stale");
   return { row, id: head.textContent.toLowerCase(), statuses };
 });
 

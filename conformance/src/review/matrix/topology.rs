@@ -30,12 +30,16 @@ pub(super) fn figures(report: &Report) -> String {
     let figure = |devices: &[DeviceReport]| {
         let (machine, names) = (html(&devices[0].machine), html(&names(devices)));
         let unknown = devices.len() > 1 && devices.iter().any(|device| device.linked.is_none());
+        let count = if report.logical_devices {
+            format!("{} logical devices of one", devices.len())
+        } else {
+            format!("{} ×", devices.len())
+        };
         let note = if unknown { "<br>links not recorded" } else { "" };
         format!(
             "<figure><svg viewBox=\"-80 -80 160 160\" role=\"img\" aria-label=\"Topology of {machine}\">{}</svg>\
-             <figcaption><b>{machine}</b><br>{} × {names}{note}</figcaption></figure>",
+             <figcaption><b>{machine}</b><br>{count} {names}{note}</figcaption></figure>",
             picture(devices),
-            devices.len()
         )
     };
     report.devices.chunk_by(|a, b| a.machine == b.machine).map(figure).collect()
