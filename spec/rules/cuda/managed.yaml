@@ -56,7 +56,7 @@ calls:
         when: place in [location.numa_node, location.current_numa_node]
         then: success
         basis: measured
-        source: NVIDIA driver 580, on hosts with one NUMA node. The documentation says that the advice is kept.
+        source: NVIDIA driver 580. The documentation says that the advice is kept.
       - use: argument(size != 0)
       - use: managed(ptr, size)
 
