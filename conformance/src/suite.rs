@@ -9,7 +9,7 @@ use drygpu_spec::rules::Rules;
 use drygpu_spec::text::{SpecFiles, suggest};
 use drygpu_spec::{Adapter, Code, Diagnostic, Error, Layer};
 
-use crate::report::{RanOn, Report};
+use crate::report::{CaseReport, RanOn, Report};
 use crate::run::guarded::AdapterRunner;
 use crate::run::over_simulator::OverSimulator;
 use crate::run::simulation::{self, RulesByApi, Simulation};
@@ -113,7 +113,8 @@ impl Suite {
         let simulations = simulations.collect::<Result<Vec<_>, _>>()?;
         let named: Vec<_> = simulations.iter().map(|simulation| (simulation.name(), &simulation.machine)).collect();
         let mut report = blank_report(RanOn::Simulated, &named);
-        let cases = simulation::run_all(&self.cases, |case| simulation::run_one(case, &simulations));
+        let cases =
+            simulation::run_all(&self.cases, |case| CaseReport::timed(|| simulation::run_one(case, &simulations)));
         cases.into_iter().for_each(|case| report.push(case));
         Ok(report)
     }
@@ -143,13 +144,12 @@ impl Suite {
         let adapter = OverSimulator { api, topology: machine.clone(), rules, devices };
         let (runner, direct) = (adapter.runner()?, [Simulation::new(machine.clone(), self.rules.clone())?]);
         let mut report = runner.blank_report(RanOn::Simulated);
-        let cases =
-            simulation::run_all(&self.clone().without_other_drivers(api.name).cases, |case| {
-                match DriverApi::of(case) {
-                    Some(_) => simulation::run_one(case, &direct),
-                    None => adapter.run(&runner, case),
-                }
-            });
+        let cases = simulation::run_all(&self.clone().without_other_drivers(api.name).cases, |case| {
+            CaseReport::timed(|| match DriverApi::of(case) {
+                Some(_) => simulation::run_one(case, &direct),
+                None => adapter.run(&runner, case),
+            })
+        });
         cases.into_iter().for_each(|case| report.push(case));
         Ok(report)
     }

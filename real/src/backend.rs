@@ -67,6 +67,13 @@ pub(crate) enum Value {
     Word(u32),
 }
 
+/// What a module is written in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Language {
+    Ptx,
+    Spirv,
+}
+
 /// A module on one device.
 pub(crate) trait Kernels<Stream>: Send + Sync {
     /// The grid is one that a device can take. The rest is the driver's to check.
@@ -91,8 +98,8 @@ pub(crate) trait Backend: Sized + 'static {
     const FOREIGN_ARRAYS: bool = true;
     /// Whether the host may touch a shared allocation while a device uses other bytes of it.
     const CONCURRENT_SHARED: bool = true;
-    /// Whether it has [`load_ptx`](Self::load_ptx).
-    const LOADS_PTX: bool = false;
+    /// What [`load`](Self::load) takes.
+    const LANGUAGE: Option<Language> = None;
 
     fn platform(&self) -> &Platform;
     fn driver_calls(&self) -> u64;
@@ -157,12 +164,13 @@ pub(crate) trait Backend: Sized + 'static {
     /// Runs a built-in kernel.
     fn launch(&self, stream: &Self::Stream, name: &str, items: usize, args: &[Value]) -> Result<()>;
 
-    fn load_ptx(
+    /// The last byte of PTX is its only zero.
+    fn load(
         &self,
         _context: &Self::Context,
         _device: DeviceIndex,
-        _text: &CStr,
+        _code: &[u8],
     ) -> Result<Arc<dyn Kernels<Self::Stream>>> {
-        Err(crate::refusal::refusal!(UnsupportedFeature, "the driver does not take PTX"))
+        Err(crate::refusal::refusal!(UnsupportedFeature, "the driver takes no modules"))
     }
 }

@@ -43,7 +43,8 @@ errors:
   survivability_mode_detected: 0x78000020
   address_not_found: 0x78000021
   unknown: 0x7ffffffe
-handles: [driver, device, context, command_list, pool, event, image, module, build_log, kernel]
+handles: [driver, device, context, command_list, pool, event, image, module, build_log, kernel, command_queue, fence,
+          physical]
 flags:
   init_flags: {gpu: 1, npu: 2}
   context_flags: {reserved: 1}
@@ -60,7 +61,7 @@ enums:
   # `released` was alive once.
   object:
     {none: 0, released: 1, driver: 2, device: 3, context: 4, command_list: 5, pool: 6, event: 7, image: 8, module: 9,
-     build_log: 10, kernel: 11}
+     build_log: 10, kernel: 11, command_queue: 12, fence: 13, physical: 14}
   # `unmapped` is a device address in no allocation. The last four are allocations.
   memory: {nothing: 0, pageable: 1, unmapped: 2, freed: 3, device: 4, host: 5, shared: 6, imported: 7}
   mode: {default: 0, synchronous: 1, asynchronous: 2}
@@ -78,19 +79,26 @@ facts:
   maps_system_memory: {gives: bool, means: The driver has the extension that maps system memory.}
   maps_read_only: {gives: bool, means: It can map memory as read-only.}
   skip_kernels: {gives: bool, means: The user has asked for kernels to be skipped.}
+  skip_unsupported_kernels: {gives: bool, means: The user has asked for those that cannot be run to be skipped.}
   device_count: {gives: size, means: The number of visible root devices.}
   host.page_size: {gives: size, means: The operating system's page size.}
   host.available: {gives: size, means: Bytes of host memory that can still be allocated.}
   host.largest: {gives: size, means: "The first device's maxMemAllocSize, which holds for memory of no device."}
   limit.queue_groups: {gives: size, means: The number of queue groups of a device.}
   limit.queues: {gives: size, means: The number of queues in a group.}
-  limit.pattern: {gives: size, means: The bytes of the longest fill pattern.}
+  limit.pattern: {gives: size, means: The bytes of the longest fill pattern of a list that only copies.}
+  limit.page: {gives: size, means: The bytes of a page of virtual memory.}
+  limit.local_memory: {gives: size, means: The bytes of local memory that a work-group can have.}
+  limit.resident_groups: {gives: size, means: The work-groups that run at once.}
   limit.group: {gives: size, means: The work items of the largest group.}
   longest_side: {of: [image_type], gives: size, means: The most pixels along a side of such an image.}
 
   object: {of: [handle], gives: object, means: What the handle is.}
   context_of: {of: [handle], gives: context, means: The context that the object was made in.}
   device_of: {of: [handle], gives: device, means: "The object's device. For an event, the one that is to signal it."}
+  outlives_context: {of: [handle], gives: bool, means: "The object has not been destroyed, and its context has."}
+  is_forgiven: {of: [handle], gives: bool, means: "Another such object has been destroyed, or Intel's runtime is exiting."}
+  copy_only: {of: [handle], gives: bool, means: The list or queue is of the group that only copies.}
   busy: {of: [handle], gives: bool, means: A command that the host has not waited for uses the object.}
 
   root: {of: [device], gives: device, means: "The device that it is part of, or itself."}
@@ -104,15 +112,27 @@ facts:
 
   is_default: {of: [context], gives: bool, means: It is the driver's default context.}
   covers: {of: [context, device], gives: bool, means: The device can be used in the context.}
+  maps_for: {of: [context, device], gives: bool, means: The context's mapped system memory is mapped for the device.}
+  immediate: {of: [command_list], gives: bool, means: The list runs its own commands.}
+  closed: {of: [command_list], gives: bool, means: The list is regular and closed.}
+  queue_of: {of: [fence], gives: command_queue, means: The queue that the fence was made for.}
   in_order: {of: [command_list], gives: bool, means: The list runs its commands in order.}
   capacity: {of: [pool], gives: size, means: The number of places in the pool.}
   event_at: {of: [pool, size], gives: event, means: The live event at this index.}
   is_counter: {of: [event], gives: bool, means: The event is counter-based.}
+  is_converted: {of: [event], gives: bool, means: The driver has made it counter-based unasked.}
   extent: {of: [image, size], gives: size, means: "The image's width, height or depth in pixels, for 0, 1 or 2."}
   same_format: {of: [image, image], gives: bool, means: The two have the same channels.}
-  built_in: {of: [kernel], gives: bool, means: The simulator can run the kernel.}
+  has_imports: {of: [module], gives: bool, means: The module imports something that it has not been linked to.}
+  has_source: {of: [module], gives: bool, means: "The module came from SPIR-V, and is not machine code."}
+  built_in: {of: [kernel], gives: bool, means: It is one of drygpu's own three kernels.}
+  can_run: {of: [kernel], gives: bool, means: The simulator can run the kernel.}
+  local_memory: {of: [kernel], gives: size, means: "The bytes of local memory that it declares, and that its arguments ask for."}
+  largest_group: {of: [kernel], gives: size, means: The work items of its largest group.}
+  required_side: {of: [kernel, size], gives: size, means: "The side that its groups must have along an axis, or 0."}
   arity: {of: [kernel], gives: size, means: "The kernel's number of parameters, or the largest size if that is unknown."}
-  argument_size: {of: [kernel, size], gives: size, means: The bytes of a built-in kernel's parameter.}
+  argument_size: {of: [kernel, size], gives: size, means: "The bytes of a parameter, or 0 for local memory."}
+  physical_size: {of: [physical], gives: size, means: Its bytes.}
 
   kind: {of: [pointer], gives: memory, means: What is at the address.}
   base: {of: [pointer], gives: pointer, means: The first byte of the allocation that holds the address.}
@@ -123,4 +143,9 @@ facts:
   in_use: {of: [pointer], gives: bool, means: A command that the host has not waited for uses the allocation.}
   first_overlap: {of: [pointer, size], gives: pointer, means: The start of the lowest allocation that overlaps the range.}
   reserved: {of: [pointer, size], gives: bool, means: The range has an address that the driver has set aside.}
+  reserved_room: {of: [pointer], gives: size, means: Bytes from the address to the end of its reservation.}
+  starts_reservation: {of: [pointer], gives: bool, means: A reservation starts at the address.}
+  has_mapping: {of: [pointer, size], gives: bool, means: Physical memory is mapped somewhere in the range.}
+  whole_mappings: {of: [pointer, size], gives: bool, means: The range is exactly some mappings.}
+  is_opened: {of: [pointer], gives: bool, means: The address came from opening another process's handle.}
   host_allows: {of: [pointer, size, bool], gives: bool, means: "The host can read all of the range, and write it if the flag is set."}

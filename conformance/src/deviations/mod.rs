@@ -54,7 +54,10 @@ impl Deviations {
         let mut all = Vec::new();
         builtin().try_for_each(|source| file::read(&source, None, &mut all))?;
         for path in paths {
-            file::sources(path)?.iter().try_for_each(|source| file::read(source, Some(suite), &mut all))?;
+            // The limit on ids is for the user's own.
+            let mut own = Vec::new();
+            file::sources(path)?.iter().try_for_each(|source| file::read(source, Some(suite), &mut own))?;
+            all.extend(own);
         }
         Ok(Self(all))
     }

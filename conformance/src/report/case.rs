@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fmt;
+use std::time::{Duration, Instant};
 
 use drygpu_spec::cases::Case;
 use serde::{Deserialize, Serialize};
@@ -55,6 +56,18 @@ pub struct CaseReport {
     /// The machines that it was tried on.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub machines: Vec<String>,
+    #[serde(skip)]
+    pub(crate) took: Took,
+}
+
+/// How long a case took. It is no part of the result, so reports neither store nor compare it.
+#[derive(Clone, Copy, Debug, Default, Eq)]
+pub(crate) struct Took(pub Duration);
+
+impl PartialEq for Took {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 /// An answer other than success, expected or not.
@@ -125,7 +138,15 @@ impl CaseReport {
             answers: String::new(),
             refusals: Vec::new(),
             machines: Vec::new(),
+            took: Took::default(),
         }
+    }
+
+    /// What `run` gives, with the time that it takes.
+    pub(crate) fn timed(run: impl FnOnce() -> Self) -> Self {
+        let start = Instant::now();
+        let report = run();
+        Self { took: Took(start.elapsed()), ..report }
     }
 
     pub(crate) fn fail(&mut self, machine: &str, failure: Failure) {

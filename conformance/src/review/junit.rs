@@ -17,18 +17,19 @@ pub(crate) fn render(report: &Report) -> String {
         ("part", partial(report)),
     ];
     suite.add_properties(properties.into_iter().filter_map(|(key, value)| Some(Property::new(key, line(&value?)))));
-    let mut add = |id: &str, status| {
+    let mut add = |id: &str, status, time| {
         let mut case = TestCase::new(line(id), status);
-        case.set_classname(&name);
+        case.set_classname(&name).set_time(time);
         suite.add_test_case(case);
     };
-    report.cases.iter().for_each(|case| add(&case.id, status(case)));
+    report.cases.iter().for_each(|case| add(&case.id, status(case), case.took.0));
     if report.incomplete {
         // Or a dashboard would show a run that was cut short as a good one.
         let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
         status.set_message("the run is incomplete: it stopped before its last case");
-        add("incomplete run", status);
+        add("incomplete run", status, Default::default());
     }
+    suite.set_time(report.cases.iter().map(|case| case.took.0).sum());
     let mut root = quick_junit::Report::new("drygpu");
     root.add_test_suite(suite);
     root.to_string().expect("XML is written to memory")

@@ -6,6 +6,7 @@ mod host_memory;
 pub(crate) mod interpreter;
 pub(crate) mod portable;
 pub(crate) mod ptx;
+mod spirv;
 
 use drygpu_mock::{Fault, Finding};
 use drygpu_spec::cases::{Arguments, Case, Value};

@@ -52,7 +52,7 @@ impl<'a> Supervisor<'a> {
     }
 
     pub(crate) fn run(&mut self, case: &Case) -> CaseReport {
-        self.run_from(case, None)
+        CaseReport::timed(|| self.run_from(case, None))
     }
 
     /// `text` is the file of a case that is in no spec.

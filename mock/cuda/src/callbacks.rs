@@ -25,6 +25,8 @@ const COURTESY: Duration = Duration::from_secs(1);
 
 struct Callback {
     after: Point,
+    /// The number of the call that queued it.
+    call: u64,
     /// When it runs even if nothing waits for it.
     due: Instant,
     context: u64,
@@ -153,10 +155,8 @@ fn work(simulator: &Simulator) {
         stall = Stall::default();
         cuda.callbacks.wanted.remove(&semaphore);
         cuda.callbacks.patience.learn(wanted.is_some());
-        let Some(Callback { after, context, run, .. }) = cuda.callbacks.queued.remove(&semaphore) else { break };
-        // The work before it has run, so this cannot block. It counts as a wait of the host's,
-        // because the function may tell other threads that the work before it is done.
-        let _ = cuda.machine.wait(after);
+        let Some(Callback { after, call, context, run, .. }) = cuda.callbacks.queued.remove(&semaphore) else { break };
+        cuda.machine.tell(after, call);
         let status = cuda.sticky_error(context) as u32;
         cuda.callbacks.running_on = Some(cuda.threads.id());
         drop(cuda);
@@ -184,7 +184,9 @@ pub(crate) fn add(cuda: &mut Session<'_>, stream: Stream, run: Box<dyn FnOnce(u3
     let (after, semaphore) = (cuda.mark(stream)?, Semaphore(cuda.callbacks.issued));
     cuda.enqueue(stream, Some(After::Semaphore(semaphore)), Work::Nothing)?;
     let due = Instant::now() + cuda.callbacks.patience.of(DELAY);
-    cuda.callbacks.queued.insert(semaphore.0, Callback { after, due, context: stream.context, run });
+    let call = cuda.machine.journal.call.number;
+    cuda.machine.relay(after, call);
+    cuda.callbacks.queued.insert(semaphore.0, Callback { after, call, due, context: stream.context, run });
     if cuda.machine.schedule() == Schedule::Eager {
         want(cuda, semaphore);
     }

@@ -1,9 +1,7 @@
 //! Where an operation that a stream is given becomes work in its queue.
 
-use drygpu_mock::Finding;
-use drygpu_mock::machine::{Description, Invalid, Kind, Operation, Rights, Unusable, Work};
+use drygpu_mock::machine::{Invalid, Kind, Operation, Work};
 use drygpu_mock::validation::{Face, Outcome, Stop};
-use drygpu_spec::FindingKind;
 
 use crate::polling::reach_in_time;
 use crate::spec::errors;
@@ -38,19 +36,14 @@ impl Cuda {
         self.machine.peers.of(context).chain(self.pools.handles_where(|pool| pool.guests.contains(&device))).collect()
     }
 
-    /// Reports what the rules cannot see: the rights to a mapping, and what has become of a node's memory.
     #[cold]
     fn refuse(&mut self, invalid: Invalid) -> Stop {
-        let kind = match invalid {
-            Invalid::Address(.., Unusable::Denied(Rights::Read)) => FindingKind::ReadOnlyWrite,
-            Invalid::Address(.., Unusable::Denied(_)) => FindingKind::OutOfBounds,
-            Invalid::Address(..) | Invalid::Image(..) if self.is_replaying => FindingKind::UseAfterFree,
-            _ => return invalid.into(),
-        };
-        let Description { name, notes } = self.machine.explain(invalid, |array| self.describe("array", array));
-        let finding = Finding::new(kind, format!("{}, cannot run: {name}", self.machine.journal.call));
-        self.machine.journal.report(finding.with_notes(notes));
-        Stop::Answer(errors::INVALID_VALUE)
+        let array = self.describe("array", invalid.image());
+        if self.machine.report_invalid(invalid, self.is_replaying, array) {
+            Stop::Answer(errors::INVALID_VALUE)
+        } else {
+            invalid.into()
+        }
     }
 
     /// The work that `operation` is for `stream` now, and whether it may write memory that the host can read.

@@ -13,7 +13,7 @@ use crate::context::{Context, Threads, trap_error};
 use crate::device::Device;
 use crate::events::Event;
 use crate::graphs::{Captures, Graphs};
-use crate::memory::{Array, Hints, Ipc, Pool, Probes, Virtual};
+use crate::memory::{Array, Hints, Pool, Probes, Virtual};
 use crate::polling::Polling;
 use crate::spec::{self, errors};
 use crate::streams::Stream;
@@ -58,7 +58,6 @@ pub struct Cuda {
     /// Whether a graph is being launched, whose nodes the rules saw when they were made.
     pub(crate) is_replaying: bool,
     pub(crate) virtual_memory: Virtual,
-    pub(crate) ipc: Ipc,
 }
 
 impl Driver for Cuda {
@@ -98,7 +97,6 @@ impl Driver for Cuda {
             captures: Captures::default(),
             is_replaying: false,
             virtual_memory: Virtual::new(),
-            ipc: Ipc::default(),
         })
     }
 

@@ -1,7 +1,7 @@
 //! The private folder from which a program loads the driver library.
 
 use std::ffi::{OsStr, OsString};
-use std::fs::{self, Permissions};
+use std::fs::{self, File, Permissions};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
@@ -17,8 +17,22 @@ const PREFIX: &str = "drygpu-exec-";
 /// A socket's path has at most 107 bytes, and this leaves room for the folder's name and the socket's.
 const LONGEST_PARENT: usize = 80;
 
-/// It is removed when dropped.
-pub(super) struct Folder(TempDir);
+/// A file in the folder, which `exec` keeps locked.
+const LOCK: &str = "lock";
+
+/// Removes the folders of runs that were killed. Those of other users cannot be opened.
+fn remove_abandoned(parent: &Path) {
+    let entries = fs::read_dir(parent).into_iter().flatten().flatten();
+    for entry in entries.filter(|it| it.file_name().as_bytes().starts_with(PREFIX.as_bytes())) {
+        let is_folder = entry.file_type().is_ok_and(|it| it.is_dir());
+        if is_folder && File::open(entry.path().join(LOCK)).is_ok_and(|lock| lock.try_lock().is_ok()) {
+            _ = fs::remove_dir_all(entry.path());
+        }
+    }
+}
+
+/// It is removed when dropped, or by the next run if this one is killed.
+pub(super) struct Folder(TempDir, #[expect(dead_code, reason = "it holds the lock")] File);
 
 impl Folder {
     pub(super) fn new() -> io::Result<Self> {
@@ -28,7 +42,13 @@ impl Folder {
         builder.prefix(PREFIX).permissions(Permissions::from_mode(0o700));
         let made = parents.filter(|parent| suits(parent)).find_map(|parent| builder.tempdir_in(parent).ok());
         let wanted = "set TMPDIR to a short path, with no space or colon, of a folder that only you can write";
-        made.map(Self).ok_or_else(|| io::Error::other(wanted))
+        let folder = made.ok_or_else(|| io::Error::other(wanted))?;
+        folder.path().parent().into_iter().for_each(remove_abandoned);
+        // It gets its name only once it is locked.
+        let lock = tempfile::NamedTempFile::new_in(&folder)?;
+        lock.as_file().lock()?;
+        let lock = lock.persist(folder.path().join(LOCK))?;
+        Ok(Self(folder, lock))
     }
 
     pub(super) fn path(&self) -> &Path {

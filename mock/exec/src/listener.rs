@@ -1,5 +1,6 @@
 //! Receives the messages of the program's processes, on a thread.
 
+use std::fs::File;
 use std::io::{self, BufRead, BufReader, Write};
 use std::net::Shutdown;
 use std::os::fd::OwnedFd;
@@ -11,7 +12,7 @@ use std::time::Duration;
 use std::{fs, panic};
 
 use super::Reporter;
-use super::protocol::{Message, News, SOCKET, UNSENT};
+use super::protocol::{Message, News, SOCKET, TRACE, UNSENT};
 
 /// A process that is stopped in mid-message holds the others up for this long. It then prints the message itself.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -20,6 +21,24 @@ pub(super) struct Listener {
     socket: UnixListener,
     switch: UnixStream,
     folder: PathBuf,
+    trace: Trace,
+}
+
+/// What processes have added to the trace, and the start of a line that one is still writing.
+struct Trace(BufReader<File>, Vec<u8>);
+
+impl Trace {
+    fn pass_to(&mut self, reporter: &mut Reporter) {
+        let Self(file, line) = self;
+        while file.read_until(b'\n', line).is_ok() && line.ends_with(b"\n") {
+            if let Some((Ok(id), text)) =
+                String::from_utf8_lossy(line).split_once(' ').map(|(id, text)| (id.parse(), text))
+            {
+                reporter.hear_trace(id, text);
+            }
+            line.clear();
+        }
+    }
 }
 
 pub(super) struct Listening {
@@ -32,19 +51,22 @@ pub(super) struct Listening {
 impl Listener {
     pub(super) fn bind(folder: &Path) -> io::Result<Self> {
         let socket = UnixListener::bind(folder.join(SOCKET))?;
-        Ok(Self { switch: OwnedFd::from(socket.try_clone()?).into(), socket, folder: folder.into() })
+        let trace = Trace(BufReader::new(File::create_new(folder.join(TRACE))?), Vec::new());
+        Ok(Self { trace, switch: OwnedFd::from(socket.try_clone()?).into(), socket, folder: folder.into() })
     }
 
     pub(super) fn serve(self, mut reporter: Reporter) -> Listening {
-        let Self { socket, switch, folder } = self;
+        let Self { socket, switch, folder, mut trace } = self;
         let thread = thread::spawn(move || {
             for mut stream in socket.incoming().map_while(Result::ok) {
                 if let Some(message) = receive(&stream) {
+                    trace.pass_to(&mut reporter);
                     reporter.hear(message);
                     // The sender may have been killed meanwhile.
                     let _ = stream.write_all(b"\n");
                 }
             }
+            trace.pass_to(&mut reporter);
             reporter
         });
         Listening { thread, folder, switch }

@@ -100,13 +100,21 @@ impl Reporter {
         Self { program, ..self }
     }
 
-    pub(super) fn hear(&mut self, Message { process: id, news }: Message) {
-        // A process that starts under a known id has called `exec`, or has been given a dead one's id.
-        let known = self.processes.iter().rposition(|known| known.id == id && !matches!(news, News::Started));
-        let index = known.unwrap_or_else(|| {
+    fn index_of(&mut self, id: u32, is_new: bool) -> usize {
+        self.processes.iter().rposition(|known| known.id == id && !is_new).unwrap_or_else(|| {
             self.processes.push(Process { id, ..Process::default() });
             self.processes.len() - 1
-        });
+        })
+    }
+
+    pub(super) fn hear_trace(&mut self, id: u32, line: &str) {
+        let number = self.index_of(id, false) + 1;
+        self.trace.iter_mut().for_each(|trace| trace.write(number, line));
+    }
+
+    pub(super) fn hear(&mut self, Message { process: id, news }: Message) {
+        // A process that starts under a known id has called `exec`, or has been given a dead one's id.
+        let index = self.index_of(id, matches!(news, News::Started));
         let (process, number) = (&mut self.processes[index], index + 1);
         match news {
             News::Started => process.running = true,
@@ -135,7 +143,6 @@ impl Reporter {
                 say(text);
             }
             News::Notice(text) => say(format_args!("drygpu: {text}")),
-            News::Trace(lines) => self.trace.iter_mut().for_each(|trace| trace.write(number, &lines)),
             News::Ended { summary, unfired } => {
                 process.running = false;
                 self.unfired.retain(|fault| unfired.contains(fault));

@@ -9,3 +9,4 @@ pub mod ir;
 pub mod ops;
 pub mod ptx;
 pub mod run;
+pub mod spirv;

@@ -5,10 +5,13 @@ use std::panic;
 use drygpu_abi::level_zero::ze_context_desc_t;
 use drygpu_mock::Finding;
 use drygpu_mock::driver::{Count, Driver, Entry, In, InArray, Out};
+use drygpu_mock::machine::Origin;
 use drygpu_mock::validation::{Face, Outcome};
+use drygpu_spec::FindingKind;
 
 use crate::records::Counted;
 use crate::spec::{Facts, calls};
+use crate::state::Leftovers;
 use crate::{LevelZero, Session, Simulator};
 
 pub(crate) fn all_entries() -> Vec<Entry> {
@@ -22,6 +25,14 @@ pub(crate) struct Context {
     pub devices: Vec<u64>,
 }
 
+/// A context that was destroyed while objects of it were alive. They stay until they are destroyed too.
+#[derive(Debug)]
+pub(crate) struct Abandoned {
+    by: Origin,
+    /// Whether destroying them is no further finding.
+    pub is_forgiven: bool,
+}
+
 impl LevelZero {
     /// A leak for each allocation and object of the contexts that `chosen` picks. A pool stands for
     /// its events, and a module for its kernels.
@@ -31,14 +42,42 @@ impl LevelZero {
             self.pools.leaks_where(|pool| chosen(pool.context)),
             self.modules.leaks_where(|module| chosen(module.context)),
             self.lists.leaks_where(|list| chosen(list.context)),
+            self.queues.leaks_where(|queue| chosen(queue.context)),
+            self.fences.leaks_where(|fence| chosen(fence.context)),
+            self.physical.leaks_where(|physical| chosen(physical.context)),
         ];
         self.memory_leaks(chosen).into_iter().chain(objects.into_iter().flatten()).collect()
+    }
+
+    /// Those at the end. The objects of a destroyed context say when that was.
+    pub(crate) fn all_leaks(&self) -> Vec<Finding> {
+        let late = |(&context, Abandoned { by, .. }): (&u64, &Abandoned)| {
+            let note = format!("note: {by}, destroys its context");
+            self.leaks(|owner| owner == context).into_iter().map(move |leak| leak.with_notes([note.clone()]))
+        };
+        self.abandoned.iter().flat_map(late).chain(self.leaks(|owner| !self.abandoned.contains_key(&owner))).collect()
+    }
+
+    /// Notes that an object is being destroyed, perhaps after its context.
+    pub(crate) fn note_late_destruction(&mut self, object: u64) {
+        let context = if self.abandoned.is_empty() { 0 } else { self.context_of(object) };
+        self.abandoned.entry(context).and_modify(|it| it.is_forgiven = true);
+    }
+
+    /// The root device for which Intel's driver maps a context's system memory.
+    pub(crate) fn first_gpu(&self, context: u64) -> Option<usize> {
+        self.contexts.get(context)?.devices.iter().filter_map(|&device| Some(self.devices.get(device)?.gpu)).min()
     }
 
     pub(crate) fn memory_leaks(&self, chosen: impl Fn(u64) -> bool) -> Vec<Finding> {
         let memory = &self.machine.memory;
         let allocations = memory.addressed().into_iter().filter(|&allocation| chosen(memory[allocation].owner));
-        allocations.map(|allocation| memory.leak(allocation)).collect()
+        let reserved = self.reservations.iter().filter(|it| chosen(*it.1)).filter_map(|it| memory.reservation(*it.0));
+        let reserved = reserved.map(|it| {
+            Finding::new(FindingKind::Leak, format!("{} is never freed", it.label))
+                .with_notes([format!("{}: from {}", it.label, it.made)])
+        });
+        allocations.map(|allocation| memory.leak(allocation)).chain(reserved).collect()
     }
 
     pub(crate) fn has_lost_device(&self, context: u64) -> bool {
@@ -97,22 +136,17 @@ fn destroy(ze: &mut Session<'_>, context: u64) -> Outcome {
     ze.admit(calls::zeContextDestroy(context))?;
     let (call, ze) = (ze.machine.journal.call, &mut **ze);
     ze.contexts.remove(context, call)?;
-    for leak in ze.leaks(|owner| owner == context) {
-        let note = format!("note: {call}, destroys its context");
-        ze.machine.journal.report(leak.with_notes([note]));
+    for leak in ze.memory_leaks(|owner| owner == context) {
+        ze.machine.journal.report(leak.with_notes([format!("note: {call}, destroys its context")]));
     }
-    for list in ze.lists.remove_where(call, |list| list.context == context) {
-        list.release(&mut ze.machine);
-    }
-    ze.events.remove_where(call, |event| event.context == context);
-    ze.pools.remove_where(call, |pool| pool.context == context);
-    ze.kernels.remove_where(call, |kernel| kernel.context == context);
-    ze.modules.remove_where(call, |module| module.context == context);
+    ze.reservations.retain(|_, owner| *owner != context);
     let mut allocations = ze.machine.memory.addressed();
     allocations.retain(|&allocation| ze.machine.memory[allocation].owner == context);
-    allocations
-        .extend(ze.images.remove_where(call, |image| image.context == context).iter().map(|image| image.allocation));
     allocations.into_iter().for_each(|allocation| ze.machine.free(allocation));
+    if !ze.leaks(|owner| owner == context).is_empty() {
+        // Intel's runtime destroys its kernels after their context, which a user cannot mend.
+        ze.abandoned.insert(context, Abandoned { by: call, is_forgiven: ze.leftovers != Leftovers::All });
+    }
     Ok(())
 }
 

@@ -11,8 +11,8 @@ use crate::spec::{Facts, calls};
 use crate::state::Leftovers;
 use crate::{LevelZero, NO_POOLING, Session};
 
-/// Intel's runtime picks its workarounds by the build number, and a late one needs none.
-const BUILD: u32 = 36864;
+/// Some releases of Intel's driver, with their build numbers. Intel's runtime picks its workarounds by those.
+const BUILDS: [((u32, u32), u32); 4] = [((26, 31), 39395), ((26, 18), 38308), ((26, 14), 37833), ((0, 0), 34303)];
 
 impl LevelZero {
     fn start(&mut self) {
@@ -22,12 +22,11 @@ impl LevelZero {
         // Unified Runtime leaves its objects to the end of the process, and its memory too if it pools that.
         let maps = std::fs::read_to_string("/proc/self/maps").unwrap_or_default();
         if maps.contains("/libur_adapter_level_zero") {
-            let unpooled = std::env::var_os(NO_POOLING.0).is_some_and(|value| value == NO_POOLING.1);
+            let is_set = |(name, wanted)| std::env::var_os(name).is_some_and(|value| value == wanted);
+            let unpooled = is_set(NO_POOLING) || is_set(("UR_L0_DISABLE_USM_ALLOCATOR", "1"));
+            // It copies a buffer or a stream whole, however little of it a kernel wrote.
+            self.machine.reports_partial_copies = false;
             self.leftovers = if unpooled { Leftovers::Memory } else { Leftovers::Nothing };
-        }
-        if std::env::var_os("ZE_FLAT_DEVICE_HIERARCHY").is_some_and(|mode| mode != "COMPOSITE") {
-            let text = "ZE_FLAT_DEVICE_HIERARCHY is not modelled: devices are listed as for COMPOSITE";
-            self.machine.journal.notice("hierarchy", || text.into());
         }
     }
 }
@@ -70,7 +69,9 @@ fn get_api_version(ze: &mut Session<'_>, driver: u64, out: Out<u32>) -> Outcome 
 fn get_properties(ze: &mut Session<'_>, driver: u64, out: Properties<ze_driver_properties_t>) -> Outcome {
     ze.admit(calls::zeDriverGetProperties(driver, out.given()))?;
     let uuid = ze_driver_uuid_t { id: *b"drygpu-driver\0\0\0" };
-    let packed = 1 << 24 | (ze.minor_version() as u32) << 16 | BUILD;
+    let release = ze.machine.layout().driver_release.unwrap_or(BUILDS[0].0);
+    let build = BUILDS.iter().find(|it| it.0 <= release).map_or(0, |it| it.1);
+    let packed = 1 << 24 | (ze.minor_version() as u32) << 16 | build;
     out.fill(ze_driver_properties_t { uuid, driverVersion: packed, ..Default::default() });
     let flags = ZE_DRIVER_DDI_HANDLE_EXT_FLAG_DDI_HANDLE_EXT_SUPPORTED;
     let handles = ze_driver_ddi_handles_ext_properties_t { flags, ..Default::default() };
@@ -91,7 +92,9 @@ fn get_extensions(
     use extensions::*;
     ze.admit(calls::zeDriverGetExtensionProperties(driver, count.given()))?;
     let always = [COUNTER_BASED_EVENTS, DDI_HANDLES, DEVICE_IP_VERSION, IMAGE_COPY, MEMORY_FREE_POLICIES, SIMULATED];
-    let names = always.into_iter().chain(ze.maps_system_memory().then_some(SYSTEM_MEMORY_MAPPING));
+    let of_kernels =
+        [APPEND_LISTS, FLOAT_ATOMICS, GLOBAL_OFFSET, LINK_ONCE, MODULE_PROGRAM, RELAXED_LIMITS, SUB_GROUPS];
+    let names = always.into_iter().chain(of_kernels).chain(ze.maps_system_memory().then_some(SYSTEM_MEMORY_MAPPING));
     let listed = |name| ze_driver_extension_properties_t { name: name_field(name), version: version(1, 0) };
     enumerate(count, out, &names.map(listed).collect::<Vec<_>>());
     Ok(())
@@ -99,7 +102,7 @@ fn get_extensions(
 
 /// The functions of the driver's extensions are in its tables, so these are the only ones to find.
 fn get_function(ze: &mut Session<'_>, driver: u64, name: Text, out: Out<*const c_void>) -> Outcome {
-    let text = name.get().filter(|name| name.ends_with("Ext")).unwrap_or_default();
+    let text = name.get().filter(|name| name.ends_with("Ext") || name.ends_with("Exp")).unwrap_or_default();
     let found = crate::modelled().iter().find(|entry| entry.name == text);
     out.set(std::ptr::null());
     ze.admit(calls::zeDriverGetExtensionFunctionAddress(driver, name.given() && out.given(), found.is_some()))?;

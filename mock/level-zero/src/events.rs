@@ -13,12 +13,16 @@ use crate::records::{Counted, Descriptor};
 use crate::spec::calls;
 use crate::{LevelZero, Session};
 
+/// The release of Intel's driver from which a reset makes an event regular again.
+const RESET_CONVERTS_BACK: (u32, u32) = (26, 31);
+
 #[derive(Debug)]
 pub(crate) struct Pool {
     pub context: u64,
     pub capacity: u64,
     /// Its live events, by index.
     pub events: FxHashMap<u64, u64>,
+    flags: u32,
     counter_based: bool,
 }
 
@@ -45,6 +49,10 @@ struct Reset {
 pub(crate) struct Event {
     pub context: u64,
     pub counter_based: bool,
+    /// Whether Intel's driver has made it counter-based unasked, or `None` while it still may.
+    pub converted: Option<bool>,
+    /// When its latest command started and ended.
+    pub times: [u64; 2],
     pool: u64,
     index: u64,
     signal: Signal,
@@ -82,14 +90,17 @@ impl LevelZero {
         Ok(())
     }
 
-    /// Has the command that ends at `point` signal an event.
-    pub(crate) fn signal_at(&mut self, handle: u64, point: Point, device: u64) -> Result<(), Failure> {
-        let event = self.events.need_mut(handle)?;
+    /// Has the command that ends at `point` signal an event. One of an immediate list that is in order `converts` it.
+    pub(crate) fn signal_at(&mut self, handle: u64, point: Point, device: u64, converts: bool) -> Result<(), Failure> {
+        let is_old = self.machine.layout().driver_release.is_some_and(|it| it < RESET_CONVERTS_BACK);
+        let (times, event) = ([self.tick(), self.tick()], self.events.need_mut(handle)?);
+        (event.times, event.converted) = (times, Some(converts && event.converted != Some(false)));
         event.used_by(point, &self.machine);
         // Of two signals the first to come counts, and one that cannot run yet comes later than one that can.
         let overtakes = matches!(event.signal, Signal::By(first, _)
             if self.machine.obstacle(first).is_some() && self.machine.obstacle(point).is_none());
-        if event.counter_based || event.signal == Signal::Missing || overtakes {
+        let is_given_anew = event.converted == Some(true) && event.signal == Signal::Given && is_old;
+        if event.counter_based || is_given_anew || event.signal == Signal::Missing || overtakes {
             event.signal = Signal::By(point, device);
             self.machine.signal_semaphore(Semaphore(handle), Some(point));
         } else {
@@ -104,7 +115,7 @@ impl LevelZero {
         let event = self.events.need_mut(handle)?;
         event.used_by(at, &self.machine);
         event.reset = Some(Reset { list, at, ends: event.signal_for(0, &self.machine) });
-        event.signal = Signal::Missing;
+        (event.signal, event.converted) = (Signal::Missing, Some(false));
         Ok(())
     }
 }
@@ -122,7 +133,8 @@ fn create_pool(
     let given = desc.given() && out.given();
     ze.admit(calls::zeEventPoolCreate(context, given, it.flags, it.count, counter_based, &devices.items))?;
     devices.admit_devices(ze)?;
-    let pool = Pool { context, capacity: it.count.into(), events: FxHashMap::default(), counter_based };
+    let pool =
+        Pool { context, capacity: it.count.into(), events: FxHashMap::default(), flags: it.flags, counter_based };
     ze.create(out, |ze| &mut ze.pools, pool).map(drop)
 }
 
@@ -130,6 +142,7 @@ fn destroy_pool(ze: &mut Session<'_>, pool: u64) -> Outcome {
     let mut events: Vec<u64> = ze.pools.get(pool).iter().flat_map(|pool| pool.events.values().copied()).collect();
     events.sort_unstable();
     ze.admit(calls::zeEventPoolDestroy(pool, &events))?;
+    ze.note_late_destruction(pool);
     let call = ze.machine.journal.call;
     ze.pools.remove(pool, call)?;
     Ok(events.into_iter().try_for_each(|event| ze.events.remove(event, call).map(drop))?)
@@ -138,10 +151,21 @@ fn destroy_pool(ze: &mut Session<'_>, pool: u64) -> Outcome {
 fn create(ze: &mut Session<'_>, pool: u64, desc: In<ze_event_desc_t>, out: Out<u64>) -> Outcome {
     let it = desc.get().unwrap_or_default();
     ze.admit(calls::zeEventCreate(pool, desc.given() && out.given(), it.index, it.signal, it.wait))?;
-    let (&Pool { context, counter_based, .. }, index) = (ze.pools.need(pool)?, it.index.into());
+    let (&Pool { context, counter_based, flags, .. }, index) = (ze.pools.need(pool)?, it.index.into());
     // A counter-based event that no command has been given has nothing to wait for.
     let signal = if counter_based { Signal::Given } else { Signal::Missing };
-    let event = Event { context, counter_based, pool, index, signal, reset: None, users: SmallVec::new() };
+    let converted = (flags & ZE_EVENT_POOL_FLAG_IPC != 0).then_some(false);
+    let event = Event {
+        context,
+        counter_based,
+        converted,
+        times: [0; 2],
+        pool,
+        index,
+        signal,
+        reset: None,
+        users: SmallVec::new(),
+    };
     let handle = ze.create(out, |ze| &mut ze.events, event)?;
     ze.pools.need_mut(pool)?.events.insert(index, handle);
     Ok(())
@@ -149,6 +173,7 @@ fn create(ze: &mut Session<'_>, pool: u64, desc: In<ze_event_desc_t>, out: Out<u
 
 fn destroy(ze: &mut Session<'_>, event: u64) -> Outcome {
     ze.admit(calls::zeEventDestroy(event))?;
+    ze.note_late_destruction(event);
     let call = ze.machine.journal.call;
     let Event { pool, index, .. } = ze.events.remove(event, call)?;
     ze.pools.need_mut(pool)?.events.remove(&index);
@@ -159,6 +184,12 @@ fn host_reset(ze: &mut Session<'_>, event: u64) -> Outcome {
     ze.admit(calls::zeEventHostReset(event))?;
     let LevelZero { events, machine, .. } = &mut **ze;
     let state = events.need_mut(event)?;
+    if state.converted == Some(true) && machine.layout().driver_release.is_some_and(|it| it < RESET_CONVERTS_BACK) {
+        // It has no command to wait for, which for such an event means that it is complete.
+        (state.signal, state.reset) = (Signal::Given, None);
+        return Ok(());
+    }
+    state.converted.take_if(|is_converted| *is_converted);
     // A signal that the host has not waited for may come after the reset, so here it does.
     if !matches!(state.signal, Signal::By(point, _) if !machine.is_awaited(point)) {
         (state.signal, state.reset) = (Signal::Missing, None);

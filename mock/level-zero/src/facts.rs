@@ -5,7 +5,9 @@ use drygpu_mock::driver::host_allows;
 use drygpu_mock::machine::{Allocation, Handles, Kind};
 
 use crate::LevelZero;
-use crate::device::properties::{LARGEST_GROUP, LONGEST_PATTERN, QUEUE_GROUPS, QUEUES};
+use crate::device::properties::{
+    COPY_GROUP, LARGEST_GROUP, LOCAL_MEMORY, LONGEST_PATTERN, QUEUE_GROUPS, QUEUES, RESIDENT_GROUPS,
+};
 use crate::events::Signal;
 use crate::spec::{Facts, host_flags, image_type, memory, object};
 use crate::tables::LATEST;
@@ -21,7 +23,7 @@ fn status<T>(table: &Handles<T>, handle: u64, kind: u64) -> Option<u64> {
 impl LevelZero {
     #[inline]
     fn of_allocation<T: Default>(&self, address: u64, get: impl Fn(&Allocation) -> T) -> T {
-        self.machine.memory.at(address).map(get).unwrap_or_default()
+        self.holder(address).map(|id| get(&self.machine.memory[id])).unwrap_or_default()
     }
 
     fn all_gpus(&self, test: fn(&Gpu) -> bool) -> bool {
@@ -30,6 +32,106 @@ impl LevelZero {
 }
 
 impl Facts for LevelZero {
+    fn skip_unsupported_kernels(&self) -> bool {
+        self.skip_unsupported_kernels
+    }
+
+    fn limit_page(&self) -> u64 {
+        crate::memory::DEVICE_PAGE
+    }
+
+    fn limit_local_memory(&self) -> u64 {
+        LOCAL_MEMORY.into()
+    }
+
+    fn limit_resident_groups(&self) -> u64 {
+        RESIDENT_GROUPS.into()
+    }
+
+    #[inline]
+    fn outlives_context(&self, handle: u64) -> bool {
+        !self.abandoned.is_empty() && self.abandoned.contains_key(&self.context_of(handle))
+    }
+
+    fn is_forgiven(&self, handle: u64) -> bool {
+        self.abandoned.get(&self.context_of(handle)).is_some_and(|it| it.is_forgiven)
+    }
+
+    fn maps_for(&self, context: u64, device: u64) -> bool {
+        self.first_gpu(context) == self.devices.get(device).map(|it| it.gpu)
+    }
+
+    fn immediate(&self, list: u64) -> bool {
+        self.lists.get(list).is_some_and(|it| it.recording.is_none())
+    }
+
+    fn closed(&self, list: u64) -> bool {
+        self.lists.get(list).and_then(|it| it.recording.as_ref()).is_some_and(|it| it.is_closed)
+    }
+
+    fn copy_only(&self, handle: u64) -> bool {
+        self.runner(handle).is_ok_and(|it| it.engine.ordinal == COPY_GROUP)
+    }
+
+    fn queue_of(&self, fence: u64) -> u64 {
+        self.fences.get(fence).map_or(0, |it| it.queue)
+    }
+
+    fn is_converted(&self, event: u64) -> bool {
+        self.events.get(event).is_some_and(|it| it.converted == Some(true))
+    }
+
+    fn has_imports(&self, module: u64) -> bool {
+        self.modules.get(module).is_some_and(|it| !it.missing.is_empty())
+    }
+
+    fn has_source(&self, module: u64) -> bool {
+        self.modules.get(module).is_some_and(|it| !it.units.is_empty())
+    }
+
+    fn can_run(&self, kernel: u64) -> bool {
+        self.kernels.get(kernel).is_some_and(|it| it.code.is_ok())
+    }
+
+    fn local_memory(&self, kernel: u64) -> u64 {
+        self.kernels.get(kernel).map_or(0, |it| it.local_memory())
+    }
+
+    fn largest_group(&self, kernel: u64) -> u64 {
+        self.kernels.get(kernel).map_or(0, |it| it.largest_group.into())
+    }
+
+    fn required_side(&self, kernel: u64, axis: u64) -> u64 {
+        self.kernels.get(kernel).and_then(|it| it.required_group?.get(axis as usize).copied()).map_or(0, u64::from)
+    }
+
+    fn physical_size(&self, physical: u64) -> u64 {
+        self.physical.get(physical).map_or(0, |it| self.machine.memory[it.allocation].size)
+    }
+
+    fn reserved_room(&self, ptr: u64) -> u64 {
+        self.machine.memory.reservation(ptr).map_or(0, |it| it.addresses.end - ptr)
+    }
+
+    fn starts_reservation(&self, ptr: u64) -> bool {
+        self.reservations.contains_key(&ptr)
+    }
+
+    fn has_mapping(&self, ptr: u64, size: u64) -> bool {
+        self.machine.memory.first_mapping(ptr, size).is_some()
+    }
+
+    fn whole_mappings(&self, ptr: u64, size: u64) -> bool {
+        let (memory, end) = (&self.machine.memory, ptr.saturating_add(size));
+        let ends = memory.mapping(ptr).zip(memory.mapping(end.saturating_sub(1)));
+        ends.is_some_and(|(first, last)| (first.addresses.start, last.addresses.end) == (ptr, end))
+            && self.mapped_bytes(ptr) >= size
+    }
+
+    fn is_opened(&self, ptr: u64) -> bool {
+        self.machine.is_opened(ptr)
+    }
+
     fn initialized(&self) -> bool {
         self.initialized
     }
@@ -78,6 +180,9 @@ impl Facts for LevelZero {
     }
 
     fn object(&self, handle: u64) -> u64 {
+        if self.outlives_context(handle) {
+            return object::RELEASED;
+        }
         status(&self.lists, handle, object::COMMAND_LIST)
             .or_else(|| status(&self.events, handle, object::EVENT))
             .or_else(|| status(&self.contexts, handle, object::CONTEXT))
@@ -87,11 +192,15 @@ impl Facts for LevelZero {
             .or_else(|| status(&self.images, handle, object::IMAGE))
             .or_else(|| status(&self.modules, handle, object::MODULE))
             .or_else(|| status(&self.logs, handle, object::BUILD_LOG))
+            .or_else(|| status(&self.queues, handle, object::COMMAND_QUEUE))
+            .or_else(|| status(&self.fences, handle, object::FENCE))
+            .or_else(|| status(&self.physical, handle, object::PHYSICAL))
             .or_else(|| status(&self.drivers, handle, object::DRIVER))
             .unwrap_or(object::NONE)
     }
     fn context_of(&self, handle: u64) -> u64 {
-        (self.lists.get(handle).map(|list| list.context))
+        (self.runner(handle).ok().map(|list| list.context))
+            .or_else(|| self.fences.get(handle).map(|fence| fence.context))
             .or_else(|| self.events.get(handle).map(|event| event.context))
             .or_else(|| self.kernels.get(handle).map(|kernel| kernel.context))
             .or_else(|| self.images.get(handle).map(|image| image.context))
@@ -101,7 +210,7 @@ impl Facts for LevelZero {
     }
     fn device_of(&self, handle: u64) -> u64 {
         let signaller = |signal| if let Signal::By(_, device) = signal { device } else { 0 };
-        (self.lists.get(handle).map(|list| list.device))
+        (self.runner(handle).ok().map(|list| list.device))
             .or_else(|| self.events.get(handle).map(|event| signaller(event.signal_for(0, &self.machine))))
             .or_else(|| self.kernels.get(handle).map(|kernel| kernel.device))
             .or_else(|| self.images.get(handle).map(|image| image.device))
@@ -110,7 +219,11 @@ impl Facts for LevelZero {
     }
     fn busy(&self, handle: u64) -> bool {
         let machine = &self.machine;
-        self.lists.get(handle).is_some_and(|list| list.tails(machine).into_iter().any(|tail| !machine.is_awaited(tail)))
+        self.runner(handle).is_ok_and(|list| list.tails(machine).into_iter().any(|tail| !machine.is_awaited(tail)))
+            || self
+                .fences
+                .get(handle)
+                .is_some_and(|it| matches!(it.signal, Signal::By(point, _) if !machine.is_awaited(point)))
             || self.events.get(handle).is_some_and(|event| event.is_busy(machine))
             || self.images.get(handle).is_some_and(|image| machine.is_in_use(image.allocation))
     }
@@ -172,14 +285,14 @@ impl Facts for LevelZero {
         self.kernels.get(kernel).is_some_and(|kernel| kernel.twin.is_some())
     }
     fn arity(&self, kernel: u64) -> u64 {
-        self.kernels.get(kernel).map_or(0, |kernel| kernel.arity.unwrap_or(u64::MAX))
+        self.kernels.get(kernel).map_or(0, |kernel| kernel.arity())
     }
     fn argument_size(&self, kernel: u64, index: u64) -> u64 {
-        self.kernels.get(kernel).and_then(|kernel| kernel.argument_size(index as usize)).unwrap_or(0)
+        self.kernels.get(kernel).map_or(0, |kernel| kernel.argument_size(index as usize))
     }
 
     fn kind(&self, ptr: u64) -> u64 {
-        match self.machine.memory.at(ptr).map(|allocation| allocation.kind) {
+        match self.of_allocation(ptr, |allocation| Some(allocation.kind)) {
             Some(Kind::Device) => memory::DEVICE,
             Some(Kind::Host) => memory::HOST,
             Some(Kind::Shared) => memory::SHARED,
@@ -194,7 +307,7 @@ impl Facts for LevelZero {
         self.of_allocation(ptr, |allocation| allocation.base)
     }
     fn room(&self, ptr: u64) -> u64 {
-        self.of_allocation(ptr, |allocation| allocation.end() - ptr)
+        self.machine.memory.at(ptr).map_or_else(|| self.mapped_bytes(ptr), |allocation| allocation.end() - ptr)
     }
     fn owner(&self, ptr: u64) -> u64 {
         self.of_allocation(ptr, |allocation| allocation.owner)
@@ -203,12 +316,14 @@ impl Facts for LevelZero {
         self.of_allocation(ptr, |allocation| allocation.device.map_or(0, |_| allocation.flags))
     }
     fn read_only(&self, ptr: u64) -> bool {
-        self.of_allocation(ptr, |allocation| {
-            allocation.device.is_none() && allocation.flags & host_flags::READ_ONLY != 0
-        })
+        let memory = &self.machine.memory;
+        memory.mapping(ptr).is_some() && memory.rights(ptr, 0) != drygpu_mock::machine::Rights::ReadWrite
+            || self.of_allocation(ptr, |allocation| {
+                allocation.device.is_none() && allocation.flags & host_flags::READ_ONLY != 0
+            })
     }
     fn in_use(&self, ptr: u64) -> bool {
-        self.machine.memory.find(ptr).is_some_and(|allocation| self.machine.is_in_use(allocation))
+        self.holder(ptr).is_some_and(|allocation| self.machine.is_in_use(allocation))
     }
     fn first_overlap(&self, ptr: u64, size: u64) -> u64 {
         self.machine.memory.first_overlap(ptr, size).map_or(0, |allocation| allocation.base)

@@ -23,6 +23,8 @@ pub(crate) struct Image {
     pub allocation: AllocationId,
     /// In pixels.
     pub extent: [u64; 3],
+    /// As it was described, which is what a copy between images takes for all of it.
+    described: [u64; 3],
     /// The layout and the type of its channels.
     pub format: (u32, u32),
     pixel: u64,
@@ -64,15 +66,18 @@ fn create(ze: &mut Session<'_>, context: u64, device: u64, desc: In<ze_image_des
     let height = if it.r#type == ZE_IMAGE_TYPE_1D { 1 } else { it.height };
     let depth = if it.r#type == ZE_IMAGE_TYPE_3D { it.depth } else { 1 };
     let (extent, pixel) = ([it.width, height.into(), depth.into()], count * bits / 8);
+    let described = [it.width, it.height.into(), it.depth.into()];
     let size = extent.into_iter().fold(pixel, u64::saturating_mul);
     let request = Request::new(Kind::Device, Some(ze.devices.need(device)?.gpu), size);
     let label = Some(ze.images.label(ze.images.next_handle()));
     let allocation = ze.machine.allocate(Request { owner: context, addressed: false, label, ..request })?;
-    ze.create(out, |ze| &mut ze.images, Image { context, device, allocation, extent, format, pixel }).map(drop)
+    ze.create(out, |ze| &mut ze.images, Image { context, device, allocation, extent, described, format, pixel })
+        .map(drop)
 }
 
 fn destroy(ze: &mut Session<'_>, image: u64) -> Outcome {
     ze.admit(calls::zeImageDestroy(image))?;
+    ze.note_late_destruction(image);
     let LevelZero { images, machine, .. } = &mut **ze;
     machine.free(images.remove(image, machine.journal.call)?.allocation);
     Ok(())
@@ -89,6 +94,13 @@ fn pixels(ze: &LevelZero, image: u64, part: Option<ze_image_region_t>) -> Pixels
         }
         None => ([0; 3], ze.images.get(image).map_or([0; 3], |image| image.extent)),
     }
+}
+
+/// The same for a copy between images. Intel's driver copies nothing of one that was described with a side of zero.
+fn described(ze: &LevelZero, image: u64, part: Option<ze_image_region_t>) -> Pixels {
+    let (origin, extent) = pixels(ze, image, part);
+    let is_empty = part.is_none() && ze.images.get(image).is_some_and(|it| it.described.contains(&0));
+    (origin, if is_empty { [extent[0], extent[1], 0] } else { extent })
 }
 
 /// Validates and finds a part of an image.
@@ -202,7 +214,7 @@ fn copy_part(
     waits: InArray<u64>,
 ) -> Outcome {
     let slot = Slot::new(list, signal, count, waits);
-    let (to, from) = (pixels(ze, dst, dst_part.get()), pixels(ze, src, src_part.get()));
+    let (to, from) = (described(ze, dst, dst_part.get()), described(ze, src, src_part.get()));
     ze.admit(calls::zeCommandListAppendImageCopyRegion(list, dst, src, to.1 == from.1, signal, slot.waits()))?;
     let (src, dst) = (region(ze, src, from)?, region(ze, dst, to)?);
     slot.append(ze, Operation::Copy { dst, src })
@@ -218,7 +230,7 @@ fn copy_whole(
     waits: InArray<u64>,
 ) -> Outcome {
     let slot = Slot::new(list, signal, count, waits);
-    let (to, from) = (pixels(ze, dst, None), pixels(ze, src, None));
+    let (to, from) = (described(ze, dst, None), described(ze, src, None));
     ze.admit(calls::zeCommandListAppendImageCopy(list, dst, src, to == from, signal, slot.waits()))?;
     let (src, dst) = (region(ze, src, from)?, region(ze, dst, to)?);
     slot.append(ze, Operation::Copy { dst, src })

@@ -25,6 +25,7 @@ mod images;
 mod kernels;
 mod lists;
 mod memory;
+mod queues;
 mod records;
 mod state;
 mod tables;
@@ -42,8 +43,8 @@ pub use state::LevelZero;
 pub use tables::{lookup, table_getters};
 
 /// The variable and value with which Unified Runtime gives each allocation to the driver. Its pools hide leaks,
-/// overruns and uses after a free.
-pub const NO_POOLING: (&str, &str) = ("UR_L0_DISABLE_USM_ALLOCATOR", "1");
+/// overruns and uses after a free. They are left on with no room, since its frees in a queue's order fail without them.
+pub const NO_POOLING: (&str, &str) = ("UR_L0_USM_ALLOCATOR", "1;0;host:0,0;device:0,0;shared:0,0;read_only_shared:0,0");
 
 /// A simulated Level Zero driver.
 pub type Simulator = drygpu_mock::driver::Simulator<LevelZero>;
@@ -62,7 +63,8 @@ pub fn modelled() -> &'static [Entry] {
             images::entries(),
             kernels::all_entries(),
             lists::entries(),
-            memory::entries(),
+            memory::all_entries(),
+            queues::entries(),
             waits::entries(),
         ];
         let mut all = by_topic.concat();

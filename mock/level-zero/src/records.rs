@@ -4,6 +4,7 @@
 use std::ffi::c_char;
 
 use drygpu_abi::level_zero::*;
+use drygpu_kernel::spirv::{MAX_BYTES, Unit};
 use drygpu_mock::driver::{Count, In, InArray, Out, OutArray, Room, Text};
 use drygpu_mock::validation::{Face, Outcome};
 
@@ -40,6 +41,11 @@ macro_rules! extensions {
 }
 
 extensions! {
+    ze_command_list_append_launch_kernel_param_cooperative_desc_t => ZE_STRUCTURE_TYPE_COMMAND_LIST_APPEND_PARAM_COOPERATIVE_DESC,
+    ze_float_atomic_ext_properties_t => ZE_STRUCTURE_TYPE_FLOAT_ATOMIC_EXT_PROPERTIES,
+    ze_kernel_max_group_size_properties_ext_t => ZE_STRUCTURE_TYPE_KERNEL_MAX_GROUP_SIZE_EXT_PROPERTIES,
+    ze_kernel_preferred_group_size_properties_t => ZE_STRUCTURE_TYPE_KERNEL_PREFERRED_GROUP_SIZE_PROPERTIES,
+    ze_module_program_exp_desc_t => ZE_STRUCTURE_TYPE_MODULE_PROGRAM_EXP_DESC,
     ze_device_ip_version_ext_t => ZE_STRUCTURE_TYPE_DEVICE_IP_VERSION_EXT,
     ze_driver_ddi_handles_ext_properties_t => ZE_STRUCTURE_TYPE_DRIVER_DDI_HANDLES_EXT_PROPERTIES,
     ze_driver_memory_free_ext_properties_t => ZE_STRUCTURE_TYPE_DRIVER_MEMORY_FREE_EXT_PROPERTIES,
@@ -90,11 +96,71 @@ impl Descriptor<ze_kernel_desc_t> {
     }
 }
 
-impl Descriptor<ze_module_desc_t> {
-    pub(crate) fn input(self) -> Option<Vec<u8>> {
-        let it = self.get().filter(|it| !it.pInputModule.is_null())?;
+/// An argument that is null or the first of some chained structs.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub(crate) struct Chain(Out<Header>);
+
+impl Chain {
+    pub(crate) fn is_cooperative(self) -> bool {
+        type Wish = ze_command_list_append_launch_kernel_param_cooperative_desc_t;
+        // SAFETY: its header says that it is one.
+        let wish = search(Some(Header { stype: 0, next: self.0 }), Wish::STYPE)
+            .and_then(|it| unsafe { it.cast::<Wish>() }.get());
+        wish.is_some_and(|it| it.isCooperative != 0)
+    }
+}
+
+/// One of the inputs of a module, as its descriptor names it.
+pub(crate) struct Input {
+    pub size: usize,
+    bytes: *const u8,
+    constants: *const ze_module_constants_t,
+}
+
+impl Input {
+    pub(crate) fn given(&self) -> bool {
+        !self.bytes.is_null()
+    }
+
+    pub(crate) fn bytes(&self) -> Result<Vec<u8>, String> {
+        if self.size > MAX_BYTES || !self.given() {
+            return Err(format!("more than {} MiB", MAX_BYTES >> 20));
+        }
         // SAFETY: the API says that so many bytes are there.
-        Some((0..it.inputSize).map(|at| unsafe { it.pInputModule.cast::<u8>().add(at).read() }).collect())
+        Ok(unsafe { std::slice::from_raw_parts(self.bytes, self.size) }.to_vec())
+    }
+
+    pub(crate) fn parse(&self) -> Result<Unit, String> {
+        // SAFETY: the API says that it is null or has so many ids and values, each of the size of its constant.
+        let given = |id: u32, size: usize| unsafe {
+            let all =
+                self.constants.as_ref().filter(|it| !it.pConstantIds.is_null() && !it.pConstantValues.is_null())?;
+            let at = (0..all.numConstants as usize).rfind(|&at| *all.pConstantIds.add(at) == id)?;
+            let value = Some(all.pConstantValues.add(at).read().cast::<u8>()).filter(|it| !it.is_null())?;
+            Some((0..size).rev().fold(0, |high, byte| high << 8 | u64::from(*value.add(byte))))
+        };
+        Unit::parse(&self.bytes()?, given)
+    }
+}
+
+impl Descriptor<ze_module_desc_t> {
+    /// Its own input, or those of the program that is chained to it.
+    pub(crate) fn inputs(self) -> Vec<Input> {
+        let Some(all) = self.chained::<ze_module_program_exp_desc_t>() else {
+            return Vec::from_iter(self.get().map(|it| Input {
+                size: it.inputSize,
+                bytes: it.pInputModule,
+                constants: it.pConstants,
+            }));
+        };
+        let count = if all.inputSizes.is_null() || all.pInputModules.is_null() { 0 } else { all.count as usize };
+        // SAFETY: the API says that each array has so many items. That of the constants may be null.
+        let input = |at| unsafe {
+            let constants = if all.pConstants.is_null() { std::ptr::null() } else { *all.pConstants.add(at) };
+            Input { size: *all.inputSizes.add(at), bytes: *all.pInputModules.add(at), constants }
+        };
+        (0..count).map(input).collect()
     }
 }
 
@@ -173,7 +239,7 @@ pub(crate) fn name_field(text: &str) -> [c_char; 256] {
 }
 
 /// An array of handles that came with a count.
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Counted {
     pub items: Vec<u64>,
     count: u32,

@@ -1,5 +1,6 @@
 //! All that the Level Zero driver adds to the machine, and how a call's outcome becomes a `ze_result_t`.
 
+use std::collections::BTreeMap;
 use std::ffi::CString;
 
 use drygpu_mock::driver::threads::Thread;
@@ -8,12 +9,14 @@ use drygpu_mock::machine::{Description, Failure, Handles, Machine};
 use drygpu_mock::validation::{Cause, Face, Outcome, Rulebook, Stop};
 use rustc_hash::FxHashMap;
 
-use crate::context::Context;
+use crate::context::{Abandoned, Context};
 use crate::device::Device;
 use crate::events::{Event, Pool};
 use crate::images::Image;
 use crate::kernels::{Function, Module};
 use crate::lists::{List, Stall};
+use crate::memory::Physical;
+use crate::queues::Fence;
 use crate::spec::{self, errors};
 use crate::tables::cells;
 
@@ -30,6 +33,7 @@ pub struct LevelZero {
     pub(crate) machine: Machine,
     rules: Rulebook,
     pub(crate) skip_kernels: bool,
+    pub(crate) skip_unsupported_kernels: bool,
     pub(crate) reads_environment: bool,
     pub(crate) visible_devices: Option<String>,
     pub(crate) initialized: bool,
@@ -60,6 +64,14 @@ pub struct LevelZero {
     pub(crate) modules: Handles<Module>,
     pub(crate) logs: Handles<String>,
     pub(crate) kernels: Handles<Function>,
+    pub(crate) queues: Handles<List>,
+    pub(crate) fences: Handles<Fence>,
+    pub(crate) physical: Handles<Physical>,
+    /// The context of each reservation, by its first address.
+    pub(crate) reservations: BTreeMap<u64, u64>,
+    pub(crate) abandoned: BTreeMap<u64, Abandoned>,
+    /// The latest time that the devices' clock has shown.
+    pub(crate) ticks: u64,
 }
 
 impl Driver for LevelZero {
@@ -71,6 +83,7 @@ impl Driver for LevelZero {
             machine: Machine::new(&settings.topology),
             rules,
             skip_kernels: settings.skip_kernels,
+            skip_unsupported_kernels: settings.skip_unsupported_kernels,
             reads_environment: settings.reads_environment,
             visible_devices: settings.visible_devices.clone(),
             initialized: false,
@@ -93,6 +106,12 @@ impl Driver for LevelZero {
             modules: cells::table("module", 7)?,
             logs: cells::table("log", 8)?,
             kernels: cells::table("kernel", 9)?,
+            queues: cells::table("queue", 10)?,
+            fences: cells::table("fence", 11)?,
+            physical: cells::table("physical memory", 12)?,
+            reservations: BTreeMap::new(),
+            abandoned: BTreeMap::new(),
+            ticks: 0,
         };
         let made = ze.add(|ze| &mut ze.drivers, ()).and_then(|_| ze.find_devices());
         made.map(|()| ze).map_err(|_| "cannot make the handles of the devices".into())
@@ -132,7 +151,7 @@ impl Driver for LevelZero {
         if self.leftovers == Leftovers::Memory {
             findings.extend(self.memory_leaks(|_| true));
         } else if self.leftovers == Leftovers::All {
-            findings.extend(self.leaks(|_| true));
+            findings.extend(self.all_leaks());
             findings.extend(self.logs.leaks());
             let contexts = self.contexts.handles().into_iter().filter(|&context| context != self.default_context);
             findings.extend(contexts.map(|context| self.contexts.leak(context)));
@@ -226,6 +245,9 @@ impl Face for LevelZero {
             .or_else(|| self.modules.describe(handle))
             .or_else(|| self.logs.describe(handle))
             .or_else(|| self.kernels.describe(handle))
+            .or_else(|| self.queues.describe(handle))
+            .or_else(|| self.fences.describe(handle))
+            .or_else(|| self.physical.describe(handle))
             .unwrap_or_else(|| Description::plain(if handle == 0 { "null" } else { "an unknown handle" }))
     }
 }

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use drygpu_mock::Finding;
 use drygpu_mock::driver::{Stall, threads};
-use drygpu_mock::machine::{Failure, Point, Semaphore};
+use drygpu_mock::machine::{Failure, Point, Semaphore, Trap};
 use drygpu_mock::validation::{Face, Outcome, Stop};
 use drygpu_spec::FindingKind;
 
@@ -21,7 +21,7 @@ const POLL: Duration = Duration::from_millis(100);
 /// After so long, such a wait says what it is waiting for.
 const PATIENCE: Duration = Duration::from_secs(2);
 
-const NOT_READY: Stop = Stop::Answer(errors::NOT_READY);
+pub(crate) const NOT_READY: Stop = Stop::Answer(errors::NOT_READY);
 const LOST: Stop = Stop::Answer(errors::DEVICE_LOST);
 
 impl LevelZero {
@@ -42,7 +42,7 @@ impl LevelZero {
     }
 
     /// Waits for commands of `device`, or with no time to do so, asks about them.
-    fn finish(&mut self, device: u64, points: &[Point], timeout: u64) -> Outcome {
+    pub(crate) fn finish(&mut self, device: u64, points: &[Point], timeout: u64) -> Outcome {
         if self.lost(device) {
             Err(LOST)
         } else if timeout > 0 {
@@ -78,6 +78,11 @@ pub(crate) fn until(ze: &mut Session<'_>, timeout: u64, attempt: impl Fn(&mut Le
                     None => ze.rest_or_give_up(pause, &mut stall, ze.reads_environment),
                 }
                 continue;
+            }
+            Err(Stop::Failed(Failure::Trapped(Trap::Assertion))) if ze.reads_environment => {
+                // As Intel's driver does, once the message is out.
+                ze.sleep(Some(Duration::ZERO));
+                std::process::abort()
             }
             outcome => return outcome,
         };
@@ -134,14 +139,20 @@ impl Watch {
     }
 }
 
-/// Waits for the commands that `list` has now.
+/// Ends a call that has given commands to an immediate list or a queue.
+pub(crate) fn after_submitting(ze: &mut Session<'_>, runner: u64) -> Outcome {
+    announce(ze);
+    if ze.runner(runner)?.synchronous { for_list(ze, runner, FOREVER) } else { Ok(()) }
+}
+
+/// Waits for the commands that a list or a queue has now.
 pub(crate) fn for_list(ze: &mut Session<'_>, list: u64, timeout: u64) -> Outcome {
-    let state = ze.lists.need(list)?;
+    let state = ze.runner(list)?;
     let (device, tails) = (state.device, state.tails(&ze.machine));
     until(ze, timeout, |ze| ze.finish(device, &tails, timeout))
 }
 
-fn for_event(ze: &mut Session<'_>, event: u64, timeout: u64) -> Outcome {
+pub(crate) fn for_event(ze: &mut Session<'_>, event: u64, timeout: u64) -> Outcome {
     until(ze, timeout, |ze| {
         // Another thread may have destroyed it.
         if !ze.events.is_live(event) {
@@ -179,9 +190,10 @@ fn query_event(ze: &mut Session<'_>, event: u64) -> Outcome {
 
 fn synchronize_device(ze: &mut Session<'_>, device: u64) -> Outcome {
     ze.admit(calls::zeDeviceSynchronize(device))?;
-    let lists = ze.lists.handles_where(|list| list.device == device || ze.root(list.device) == device);
-    let tails: Vec<Point> =
-        lists.iter().filter_map(|&list| ze.lists.get(list)).flat_map(|list| list.tails(&ze.machine)).collect();
+    let lists =
+        ze.lists.values().chain(ze.queues.values()).filter(|it| it.device == device || ze.root(it.device) == device);
+    let mut tails: Vec<Point> = lists.flat_map(|list| list.tails(&ze.machine)).collect();
+    tails.sort_unstable();
     until(ze, FOREVER, |ze| ze.finish(device, &tails, FOREVER))
 }
 

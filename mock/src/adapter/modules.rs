@@ -1,9 +1,10 @@
-//! Modules of the user's own PTX, and launches of their kernels.
+//! Modules of the user's own PTX or SPIR-V, and launches of their kernels.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use drygpu_kernel::ptx::{self, Unit};
+use drygpu_kernel::spirv::{self, Argument, Signature};
+use drygpu_kernel::{ir, ptx, run};
 use drygpu_spec::{Arg, Context, DeviceCode, Grid, Module, Queue};
 
 use super::spec::calls;
@@ -17,12 +18,34 @@ const MINOR: (u32, u32) = (76, 0);
 const MULTIPROCESSORS: (u32, u32) = (16, 132);
 const SHARED_PER_BLOCK: (u32, u32) = (97, 232_448);
 
+const CANNOT_RUN: Failure = Failure::Unsound("the kernel cannot run");
+
 #[derive(Debug)]
 pub(super) struct ModuleState {
     pub native: u64,
     code: Arc<DeviceModule>,
+    /// One for each kernel, if it is SPIR-V.
+    signatures: Vec<Signature>,
     /// By root device, from its first launch there.
     loaded: BTreeMap<usize, Arc<LoadedModule>>,
+}
+
+/// Builds a module for a device of architecture `sm`, or says why not.
+fn build(code: DeviceCode<'_>, sm: u32) -> Result<(ir::Module, Vec<Signature>), String> {
+    if let Some(bytes) = code.as_spirv() {
+        let linked = spirv::Unit::parse(bytes, |_, _| None).and_then(|unit| spirv::link(&[Arc::new(unit)]));
+        let linked = linked.map_err(|what| format!("it has {what}"))?;
+        return match linked.missing.first() {
+            Some((_, name)) => Err(format!("it does not define `{name}`")),
+            None => Ok((linked.module, linked.signatures)),
+        };
+    }
+    let text = code.as_ptx().and_then(|text| text.split('\0').next()).unwrap_or_default();
+    let unit = ptx::Unit::parse(text.as_bytes()).map_err(|error| error.to_string())?;
+    match unit.header().target {
+        target if target.compiles_on(sm) => Ok((ptx::link(&[unit]).map_err(|error| error.to_string())?, Vec::new())),
+        target => Err(format!("it is for {target}, and the device is sm_{sm}")),
+    }
 }
 
 impl State {
@@ -35,23 +58,23 @@ impl State {
         Ok(true)
     }
 
+    pub(super) fn loads_spirv(&mut self) -> Outcome<bool> {
+        Ok(true)
+    }
+
     pub(super) fn module_load(&mut self, context: Context, code: DeviceCode<'_>) -> Outcome<Module> {
         let device = self.contexts.get(context.raw()).and_then(|it| it.devices.first()).map_or(0, |it| it.root);
         let sm = 10 * self.attribute(device, MAJOR) + self.attribute(device, MINOR);
-        let text = code.as_ptx().and_then(|text| text.split('\0').next()).unwrap_or_default();
-        let module = Unit::parse(text.as_bytes()).map_err(|error| error.to_string()).and_then(|unit| {
-            match unit.header().target {
-                target if target.compiles_on(sm) => ptx::link(&[unit]).map_err(|error| error.to_string()),
-                target => Err(format!("it is for {target}, and the device is sm_{sm}")),
-            }
-        });
+        let module = build(code, sm);
         let explain = |stop| module.as_ref().err().into_iter().fold(stop, |stop: Stop, cause| stop.with_note(cause));
         self.admit(calls::module_load(context, module.is_ok())).map_err(explain)?;
-        let code = Arc::new(DeviceModule::new(module.or(Err(Failure::Unsound("the module is not valid")))?));
+        let (module, signatures) = module.or(Err(Failure::Unsound("the module is not valid")))?;
+        let code = Arc::new(DeviceModule::new(module));
         let native = self.native_of(context)?;
         self.hold_native(native)?;
-        let module =
-            self.modules.insert(ModuleState { native, code, loaded: BTreeMap::new() }, self.machine.journal.call);
+        let module = self
+            .modules
+            .insert(ModuleState { native, code, signatures, loaded: BTreeMap::new() }, self.machine.journal.call);
         self.machine.journal.effect(|| format!("create {}", self.modules.label(module)));
         Ok(Module::from_raw(module))
     }
@@ -80,8 +103,16 @@ impl State {
 
         let ((code, index), queue) = (found.ok_or(Failure::Unsound("the kernel is unknown"))?, self.queue(queue)?);
         let (kernel, lowered, device) = (&code.ir.kernels[index], code.lowered(index), queue.device.root);
-        let values: Vec<_> = args.iter().filter_map(|arg| arg.bytes()).collect();
-        let fit = kernel.parameters.iter().map(|it| it.size as usize).eq(values.iter().map(Vec::len));
+        let signature = self.modules.need(module.raw())?.signatures.get(index).cloned();
+        let locals =
+            signature.iter().flat_map(|it| &it.arguments).filter(|it| matches!(it, Argument::Local(_))).count();
+        let local = match signature.as_ref().and_then(|it| it.arguments.last()) {
+            Some(&Argument::Local(variable)) if shared > 0 => Some((variable, shared)),
+            _ => None,
+        };
+        let values: Vec<_> = args.iter().filter_map(|arg| arg.bytes()).chain(local.map(|_| vec![0; 8])).collect();
+        let fit = kernel.parameters.iter().map(|it| it.size as usize).eq(values.iter().map(Vec::len))
+            && (signature.is_none() || locals == usize::from(shared > 0) && local.is_some() == (shared > 0));
         let threads = grid.threads.into_iter().fold(1, u32::saturating_mul);
         let takes_block = kernel.required_block.is_none_or(|it| it == grid.threads)
             && kernel.max_threads.is_none_or(|it| threads <= it);
@@ -111,9 +142,16 @@ impl State {
         if !state.loaded.contains_key(&device) {
             state.loaded.insert(device, self.machine.load_module(Arc::clone(code), device, state.native, |_, _| None)?);
         }
-        let kernel = state.loaded[&device].kernel(index).or(Err(Failure::Unsound("the kernel cannot run")))?;
-        let launch =
-            DeviceLaunch { multiprocessors: self.attribute(device, MULTIPROCESSORS), ..DeviceLaunch::new(kernel) };
+        let mut kernel = state.loaded[&device].kernel(index).or(Err(CANNOT_RUN))?;
+        if let Some(local) = local {
+            kernel.code = Arc::new(run::Code::with_sizes(&code.ir, index, &[local]).or(Err(CANNOT_RUN))?);
+        }
+        let launch = DeviceLaunch {
+            multiprocessors: self.attribute(device, MULTIPROCESSORS),
+            environment: signature.map_or_else(Vec::new, |it| spirv::environment([0; 3], it.sub_group_size())),
+            ..DeviceLaunch::new(kernel)
+        };
+        let shared = if local.is_some() { 0 } else { shared };
         let geometry = Geometry { grid: grid.blocks.map(u64::from), block: grid.threads, shared };
         let operation = Operation::Launch(KernelLaunch::of_device(launch, geometry, bytes));
         let mut work = self.machine.lower(operation, device, |_| None).map_err(Failure::from)?;

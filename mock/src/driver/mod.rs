@@ -7,6 +7,7 @@ mod host_pages;
 mod output;
 mod pausing;
 mod refusals;
+mod sanitizer;
 mod session;
 mod settings;
 mod simulator;

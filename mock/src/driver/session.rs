@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{MutexGuard, PoisonError};
 use std::time::Duration;
 
+use super::sanitizer::{Annotation, Sanitizer};
 use super::simulator::{Locked, Shared};
 use super::{Driver, Simulator, Sink};
 use crate::machine::Journal;
@@ -53,10 +54,20 @@ impl<D: Driver> Locked<D> {
     }
 }
 
+impl<D> Shared<D> {
+    #[inline(always)]
+    fn annotate(&self, which: fn(Sanitizer) -> Annotation) {
+        if let Some(sanitizer) = self.sanitizer {
+            which(sanitizer)(std::ptr::from_ref(self).cast());
+        }
+    }
+}
+
 impl<'a, D: Driver> Session<'a, D> {
     #[inline]
     pub(super) fn open(shared: &'a Shared<D>, variant: bool) -> Self {
         let mut guard = shared.lock();
+        shared.annotate(|it| it.acquire);
         guard.enter();
         Self { shared, guard: Some(guard), variant }
     }
@@ -66,6 +77,7 @@ impl<'a, D: Driver> Session<'a, D> {
     pub fn sleep(&mut self, limit: Option<Duration>) -> bool {
         self.flush();
         let (call, guard) = (self.machine().journal.call, self.guard.take().expect(HELD));
+        self.shared.annotate(|it| it.release);
         let (mut guard, passed) = match limit {
             Some(limit) => {
                 let (guard, result) =
@@ -74,6 +86,7 @@ impl<'a, D: Driver> Session<'a, D> {
             }
             None => (self.shared.changed.wait(guard).unwrap_or_else(PoisonError::into_inner), false),
         };
+        self.shared.annotate(|it| it.acquire);
         guard.enter();
         guard.driver.machine_mut().journal.call = call;
         self.guard = Some(guard);
@@ -122,6 +135,7 @@ impl<D: Driver> Drop for Session<'_, D> {
     #[inline]
     fn drop(&mut self) {
         self.flush();
+        self.shared.annotate(|it| it.release);
     }
 }
 

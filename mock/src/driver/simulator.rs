@@ -5,18 +5,18 @@ use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::mem::ManuallyDrop;
 use std::rc::Rc;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, TryLockError, Weak};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use drygpu_spec::rules::Rule;
 
+use super::sanitizer::Sanitizer;
 use super::{Driver, Session, Settings, Sink};
 use crate::{Fault, Finding};
 
 const NAP: Duration = Duration::from_micros(50);
-const NAPS: u32 = 40;
 
 pub(super) struct Locked<D> {
     pub driver: D,
@@ -29,6 +29,9 @@ pub(super) struct Shared<D> {
     locked: Mutex<Locked<D>>,
     /// Held by the one thread that is trying for a busy lock. The others sleep here, out of its holder's way.
     turnstile: Mutex<()>,
+    /// Whether that thread has had its nap, so that no other may go before it.
+    is_owed: AtomicBool,
+    pub(super) sanitizer: Option<Sanitizer>,
     pub(super) changed: Condvar,
     pub(super) this: Weak<Self>,
 }
@@ -37,25 +40,22 @@ impl<D> Shared<D> {
     /// A panic has already failed its call and been printed, so later calls go on.
     #[inline]
     pub(super) fn lock(&self) -> MutexGuard<'_, Locked<D>> {
-        self.locked.try_lock().unwrap_or_else(|error| {
-            drop(error);
-            self.lock_when_busy()
-        })
+        let taken = (!self.is_owed.load(Ordering::Relaxed)).then(|| self.locked.try_lock().ok());
+        taken.flatten().unwrap_or_else(|| self.lock_when_busy())
     }
 
     /// A call is far shorter than a wake-up, so queueing on the lock would make the holder pay
-    /// for one at every call. Napping lets it work on undisturbed; queueing in the end is fair.
+    /// for one at every call. A nap lets it work on undisturbed, and after that it has to give way.
     #[cold]
     fn lock_when_busy(&self) -> MutexGuard<'_, Locked<D>> {
         let _turn = self.turnstile.lock();
-        for _ in 0..NAPS {
-            match self.locked.try_lock() {
-                Ok(guard) => return guard,
-                Err(TryLockError::WouldBlock) => thread::sleep(NAP),
-                Err(TryLockError::Poisoned(_)) => break,
-            }
+        if !self.locked.is_poisoned() {
+            thread::sleep(NAP);
         }
-        self.locked.lock().unwrap_or_else(PoisonError::into_inner)
+        self.is_owed.store(true, Ordering::Relaxed);
+        let guard = self.locked.lock().unwrap_or_else(PoisonError::into_inner);
+        self.is_owed.store(false, Ordering::Relaxed);
+        guard
     }
 }
 
@@ -131,6 +131,8 @@ impl<D: Driver> Simulator<D> {
         Ok(Self(Arc::new_cyclic(|this| Shared {
             locked,
             turnstile: Mutex::new(()),
+            is_owed: AtomicBool::new(false),
+            sanitizer: Sanitizer::find(),
             changed: Condvar::new(),
             this: this.clone(),
         })))

@@ -3,9 +3,12 @@
 
 use std::collections::{BTreeMap, VecDeque};
 use std::ptr;
+use std::sync::atomic::{AtomicU64, Ordering};
 
-/// Dead arenas go back to the operating system past either limit, oldest first. Only then can an
-/// address come back.
+use super::host_limits::address_limit;
+
+/// Past either limit, the host's dead arenas go back to the operating system, oldest first. Only then can an address
+/// come back. A device's never do: it goes on with addresses that no process can map.
 const MAX_DEAD_BYTES: u64 = 2 << 40;
 const MAX_DEAD_ARENAS: usize = 4096;
 
@@ -14,6 +17,7 @@ struct Arena {
     end: u64,
     next: u64,
     live: u64,
+    is_mapped: bool,
 }
 
 /// Arenas of reserved memory, each filled from bottom to top once.
@@ -63,11 +67,33 @@ impl AddressSpace {
             return Some(address);
         }
         let length = size.checked_add(align)?.checked_next_multiple_of(self.arena_size)?;
-        let start = map(0, length, self.accessible)?;
-        self.arenas.insert(start, Arena { end: start + length, next: start, live: 0 });
+        let mapped = self.map_arena(length);
+        let start = mapped.or_else(|| beyond_the_host(length).filter(|_| !self.accessible))?;
+        self.arenas.insert(start, Arena { end: start + length, next: start, live: 0, is_mapped: mapped.is_some() });
         let previous = std::mem::replace(&mut self.current, start);
         self.retire_if_dead(previous);
         self.take(size, align)
+    }
+
+    fn map_arena(&mut self, length: u64) -> Option<u64> {
+        if !self.accessible {
+            // Under a limit, the program needs all its address space for itself.
+            return (address_limit().is_none() && !self.has_too_many_dead()).then(|| map(0, length, false))?;
+        }
+        map(0, length, true).or_else(|| {
+            while self.drop_oldest_dead() {}
+            map(0, length, true)
+        })
+    }
+
+    fn has_too_many_dead(&self) -> bool {
+        self.dead_bytes > address_limit().map_or(MAX_DEAD_BYTES, |limit| limit / 16)
+            || self.dead.len() > MAX_DEAD_ARENAS
+    }
+
+    fn drop_oldest_dead(&mut self) -> bool {
+        let oldest = self.dead.pop_front().and_then(|start| self.arenas.remove_entry(&start));
+        oldest.map(|(start, arena)| (self.dead_bytes -= arena.end - start, unmap(start, &arena))).is_some()
     }
 
     fn take(&mut self, size: u64, align: u64) -> Option<u64> {
@@ -93,20 +119,14 @@ impl AddressSpace {
     }
 
     fn retire_if_dead(&mut self, start: u64) {
-        let Some(arena) = self.arenas.get(&start).filter(|arena| arena.live == 0) else { return };
+        let Some(arena) = self.arenas.get(&start).filter(|arena| arena.live == 0 && arena.is_mapped) else { return };
         if self.accessible {
             // Mapping over the arena frees its page tables and keeps its addresses.
             map(start, arena.end - start, false);
         }
         self.dead.push_back(start);
         self.dead_bytes += arena.end - start;
-        while self.dead_bytes > MAX_DEAD_BYTES || self.dead.len() > MAX_DEAD_ARENAS {
-            let Some((start, arena)) = self.dead.pop_front().and_then(|start| self.arenas.remove_entry(&start)) else {
-                break;
-            };
-            self.dead_bytes -= arena.end - start;
-            unmap(start, &arena);
-        }
+        while self.accessible && self.has_too_many_dead() && self.drop_oldest_dead() {}
     }
 
     /// Whether `address` lies in a part that has been handed out.
@@ -120,6 +140,20 @@ impl AddressSpace {
     }
 }
 
+/// New addresses above all of a process's, and clear of those that kernels use for their other spaces.
+fn beyond_the_host(length: u64) -> Option<u64> {
+    const WIDE: std::ops::Range<u64> = 8 << 48..1 << 56;
+    // Programs may count on 48 bits, so such addresses go first where there are any.
+    const NARROW_END: u64 = (1 << 48) - (1 << 40);
+    static NEXT: AtomicU64 = AtomicU64::new(if cfg!(target_arch = "x86_64") { 1 << 47 } else { WIDE.start });
+    let end = |next: u64| {
+        let end = next.checked_add(length).filter(|&end| end <= NARROW_END);
+        end.or(next.max(WIDE.start).checked_add(length)).filter(|&end| end <= WIDE.end)
+    };
+    let before = NEXT.fetch_update(Ordering::Relaxed, Ordering::Relaxed, end).ok()?;
+    Some(end(before)? - length)
+}
+
 /// Maps `length` bytes anywhere if `over` is zero, and otherwise over the arena that starts there.
 fn map(over: u64, length: u64, accessible: bool) -> Option<u64> {
     let access = if accessible { libc::PROT_READ | libc::PROT_WRITE } else { libc::PROT_NONE };
@@ -131,12 +165,24 @@ fn map(over: u64, length: u64, accessible: bool) -> Option<u64> {
 }
 
 fn unmap(start: u64, arena: &Arena) {
-    // SAFETY: the arena is ours, and no allocation that the machine can still reach is in it.
-    unsafe { libc::munmap(start as *mut _, (arena.end - start) as usize) };
+    if arena.is_mapped {
+        // SAFETY: the arena is ours, and no allocation that the machine can still reach is in it.
+        unsafe { libc::munmap(start as *mut _, (arena.end - start) as usize) };
+    }
 }
 
 impl Drop for AddressSpace {
     fn drop(&mut self) {
         self.arenas.iter().for_each(|(&start, arena)| unmap(start, arena));
     }
+}
+
+#[test]
+fn a_device_never_gets_an_address_twice() {
+    let (mut space, size) = (AddressSpace::for_devices(), 64 << 30);
+    let mut all: Vec<u64> =
+        (0..100).map(|_| space.reserve(size, 0).inspect(|&it| space.release(it, size)).unwrap()).collect();
+    all.sort_unstable();
+    assert!(all.windows(2).all(|pair| pair[1] - pair[0] >= size));
+    assert!(all.iter().all(|&address| space.has_issued(address)));
 }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::AllocationId;
 
 /// A box of bytes, by offsets.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Area {
     /// The first byte.
     pub offset: u64,
@@ -117,16 +117,46 @@ impl Area {
         if self.is_dense() { Self::run(self.offset, self.size()) } else { self }.each_row()
     }
 
-    /// Whether a byte is in both.
-    pub fn overlaps(self, other: Self) -> bool {
-        if self.end() <= other.offset || other.end() <= self.offset {
-            return false;
+    /// Whether it has gaps, and so many rows that they are not worth a record each.
+    #[inline]
+    pub(super) fn has_many_rows(&self) -> bool {
+        !self.is_row() && self.extent[1] * self.extent[2] > 64 && !self.is_dense()
+    }
+
+    /// The first of its runs that ends after `offset`.
+    fn run_from(&self, offset: u64) -> Option<Range<u64>> {
+        let [width, height, depth] = self.extent;
+        if self.is_dense() || offset >= self.end() {
+            return Some(self.offset..self.end()).filter(|all| offset < all.end && !all.is_empty());
         }
-        let mut theirs = other.runs().peekable();
-        self.runs().any(|run| {
-            while theirs.next_if(|their| their.end <= run.start).is_some() {}
-            theirs.peek().is_some_and(|their| their.start < run.end)
-        })
+        // The first of some equal parts, so far apart, that ends after `at`.
+        let first = |at: u64, length: u64, pitch: u64| at.checked_sub(length).map_or(0, |past| past / pitch + 1);
+        let at = offset.saturating_sub(self.offset);
+        let slice = if depth == 1 { 0 } else { first(at, (height - 1) * self.row_pitch + width, self.slice_pitch) };
+        let row = first(at.saturating_sub(slice * self.slice_pitch), width, self.row_pitch);
+        let start = self.offset + slice * self.slice_pitch + row * self.row_pitch;
+        Some(start..start + width)
+    }
+
+    /// The first run of bytes that are in both. Both must [fit](Self::fits) somewhere.
+    pub(super) fn first_shared(self, other: Self) -> Option<Range<u64>> {
+        // Rows of one pitch that miss each other twice do so for good.
+        let repeats = (self.extent[2], other.extent[2], self.row_pitch) == (1, 1, other.row_pitch);
+        let mut from = self.offset.max(other.offset);
+        for _ in 0..if repeats { 4 } else { u64::MAX } {
+            let (own, theirs) = (self.run_from(from)?, other.run_from(from)?);
+            from = own.start.max(theirs.start);
+            if from < own.end.min(theirs.end) {
+                return Some(from..own.end.min(theirs.end));
+            }
+        }
+        None
+    }
+
+    /// Whether a byte is in both.
+    #[inline]
+    pub fn overlaps(self, other: Self) -> bool {
+        self.end() > other.offset && other.end() > self.offset && self.first_shared(other).is_some()
     }
 }
 
@@ -145,5 +175,25 @@ impl fmt::Display for Area {
             [width, height, 1] => write!(f, " as {width}x{height}"),
             [width, height, depth] => write!(f, " as {width}x{height}x{depth}"),
         }
+    }
+}
+
+#[test]
+fn two_boxes_first_meet_where_their_bytes_do() {
+    let mut random = drygpu_spec::random::Random::new(1);
+    let mut any = || {
+        let [offset, width, height, depth, row_gap, slice_gap] =
+            [24, 3, 5, 2, 4, 4].map(|end| random.below(end) as u64);
+        let row_pitch = width + 1 + row_gap;
+        Area {
+            offset,
+            extent: [width + 1, height + 1, depth + 1],
+            row_pitch,
+            slice_pitch: row_pitch * (height + 1) + slice_gap,
+        }
+    };
+    for (a, b) in (0..5000).map(|_| (any(), any())) {
+        let first = a.runs().flatten().find(|byte| b.runs().any(|run| run.contains(byte)));
+        assert_eq!(a.first_shared(b).map(|run| run.start), first, "{a:?} {b:?}");
     }
 }

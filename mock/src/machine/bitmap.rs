@@ -57,6 +57,11 @@ impl Bitmap {
         self.span.is_empty()
     }
 
+    /// From its first byte to its last.
+    pub(super) fn span(&self) -> Range<u64> {
+        self.span.clone()
+    }
+
     /// The bits of 64 bytes.
     #[inline]
     pub fn word(&self, index: usize) -> u64 {
@@ -100,7 +105,7 @@ impl Bitmap {
         } else if !self.words.is_empty() && self.span.start < shared.start && shared.end < self.span.end {
             // The ends stay, so a copy of many short rows does not build the whole bitmap for each.
             words_of(&shared).for_each(|index| self.words[index - first] &= !other.word(index));
-        } else if !shared.is_empty() {
+        } else if self.first_shared(other).is_some() {
             *self = Self::collect(words_of(&self.span), |index| self.word(index) & !other.word(index));
         }
     }

@@ -65,6 +65,8 @@ pub(super) struct Awaited {
     /// The last queue that had been made.
     pub newest: QueueId,
     pub host_accesses: u64,
+    /// How many commands it had waited for in all.
+    pub total: u64,
 }
 
 impl Awaited {

@@ -37,7 +37,8 @@ impl Machine {
     pub(crate) fn pending_downloads(&mut self, page: u64) -> Vec<(Range<u64>, Range<u64>)> {
         let mut all = self.downloads.take().unwrap_or_default();
         all.retain(|it| {
-            !self.is_awaited(it.point) && self.memory.at(it.target.base).is_some_and(|now| now.label == it.target.label)
+            !self.may_be_known(it.point)
+                && self.memory.at(it.target.base).is_some_and(|now| now.label == it.target.label)
         });
         let place = |Download { target, area, .. }: &Download| {
             let bytes = target.base + area.offset..target.base + area.end();

@@ -9,7 +9,7 @@ use super::queues::Command;
 use super::races::Actor;
 use super::store::POISON;
 use super::work::Access;
-use super::{Bound, Kernel, Machine, Pause, Point, QueueId, Region, Work};
+use super::{Bound, Kernel, Kind, Machine, Pause, Point, QueueId, Region, Work};
 use crate::Finding;
 
 impl Machine {
@@ -28,9 +28,13 @@ impl Machine {
         let Some(Command { origin, ref work, .. }) = queue.pending.pop_front() else { return };
         queue.run += 1;
         let (point, actor) = (Point { queue: id, count: queue.run }, Actor { origin, queue: Some(queue.label) });
-        work.each_access(|Access { region, reads, .. }| {
-            if reads && self.memory[region.allocation].end_watch(point, region.area) {
-                self.report_changed_source(actor, region);
+        self.queues.captured -= work.captured();
+        work.each_access(|Access { region, reads, writes }| {
+            if reads && !self.memory[region.allocation].watches.is_empty() {
+                self.read_source(point, actor, region);
+            }
+            if writes && self.sources.are_watched() && self.memory[region.allocation].kind != Kind::Device {
+                self.check_sources(true);
             }
         });
         self.perform(actor, work);
@@ -42,7 +46,8 @@ impl Machine {
         match *work {
             Work::Nothing | Work::Claim(_) | Work::Program(_) => {}
             Work::Copy { dst, src } => {
-                let unwritten = self.memory.copy(dst, src);
+                let is_whole = |bytes: &Range<u64>| bytes.end - bytes.start >= src.area.size();
+                let unwritten = self.memory.copy(dst, src).filter(|it| self.reports_partial_copies || is_whole(it));
                 self.report_unwritten(actor, src, unwritten);
             }
             Work::Move { dst, src } => _ = self.memory.copy(dst, src),
@@ -90,17 +95,5 @@ impl Machine {
         let message = format!("{actor} reads bytes {bytes:?} of {}, which nothing has written", allocation.label);
         let finding = Finding::new(FindingKind::UninitializedRead, message).with_notes([allocation.provenance()]);
         self.report_unless_raced(original, self.trace_unwritten(region.allocation, finding));
-    }
-
-    #[cold]
-    fn report_changed_source(&mut self, actor: Actor, region: Region) {
-        let allocation = &self.memory[region.allocation];
-        let message = format!(
-            "{actor} reads {}, which the host changed after the call",
-            allocation.bytes(region.area, region.area.size())
-        );
-        let advice = "note: wait for the command before writing its source".to_owned();
-        self.journal
-            .report(Finding::new(FindingKind::SourceChanged, message).with_notes([allocation.provenance(), advice]));
     }
 }

@@ -94,6 +94,12 @@ impl Footprints {
         Point { queue: self.queue, count: self.latest.count }
     }
 
+    /// Each access, from its first byte in a chunk to its last.
+    pub(super) fn spans(&self) -> impl Iterator<Item = (Range<u64>, Mode)> {
+        let entries = self.chunks.iter().flat_map(|(chunk, all)| all.iter().map(move |it| (chunk * CHUNK, it)));
+        entries.map(|(start, (stamp, bytes))| (start + bytes.span().start..start + bytes.span().end, stamp.mode))
+    }
+
     /// The first `settled` commands of the queue can race with nothing any more.
     pub(super) fn record(&mut self, settled: u64, stamp: Stamp, chunk: u64, bytes: &Bitmap) {
         let entries = self.chunks.entry(chunk).or_default();

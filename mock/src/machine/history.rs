@@ -1,9 +1,11 @@
 //! The accesses to one allocation that can still race with another.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::bitmap::{Bitmap, CHUNK, within};
 use super::clock::Clock;
+use super::crowd::Crowd;
 use super::footprints::{Footprints, Mode};
 use super::programs::Programs;
 use super::spans::Spans;
@@ -27,6 +29,8 @@ struct QueueAccesses {
     latest: Stamp,
     reads: Spans<Stamp>,
     writes: Spans<Stamp>,
+    /// The accesses with many rows, by their area and whether they write.
+    boxes: BTreeMap<(Area, bool), Stamp>,
     /// The number of spans at which to drop those that can race no more.
     sweep_at: usize,
 }
@@ -36,7 +40,15 @@ impl QueueAccesses {
 
     #[inline]
     fn new(queue: QueueId, clock: Clock, latest: Stamp) -> Self {
-        Self { queue, clock, latest, reads: Spans::None, writes: Spans::None, sweep_at: Self::FIRST_SWEEP }
+        Self {
+            queue,
+            clock,
+            latest,
+            reads: Spans::None,
+            writes: Spans::None,
+            boxes: BTreeMap::new(),
+            sweep_at: Self::FIRST_SWEEP,
+        }
     }
 
     #[inline]
@@ -49,7 +61,33 @@ impl QueueAccesses {
         for (own, theirs) in [(&mut self.reads, &later.reads), (&mut self.writes, &later.writes)] {
             theirs.overlapping(0..u64::MAX).for_each(|(run, &stamp)| own.insert(run, stamp));
         }
+        self.boxes.extend(&later.boxes);
         self.latest = later.latest;
+    }
+
+    fn len(&self) -> usize {
+        self.reads.len() + self.writes.len() + self.boxes.len()
+    }
+
+    fn is_within(&self, bytes: &Range<u64>) -> bool {
+        let is_inside = |(area, _): &(Area, bool)| bytes.start <= area.offset && area.end() <= bytes.end;
+        self.reads.is_within(bytes) && self.writes.is_within(bytes) && self.boxes.keys().all(is_inside)
+    }
+
+    #[cold]
+    fn conflict_of_boxes(
+        &self,
+        area: Area,
+        mode: Mode,
+        ordered: u64,
+        narrow: &dyn Fn(Range<u64>) -> Option<Range<u64>>,
+    ) -> Option<Conflict> {
+        let mut clashing = self.boxes.iter().filter(|(_, it)| it.count > ordered && it.mode.clashes_with(mode));
+        clashing.find_map(|(&(theirs, _), &stamp)| {
+            let next = |run: &Range<u64>| theirs.first_shared(Area::run(run.end, area.end() - run.end));
+            let bytes = std::iter::successors(theirs.first_shared(area), next).find_map(narrow)?;
+            Some(Conflict { queue: self.queue, stamp, bytes, is_program: false })
+        })
     }
 
     /// The first access to `area` after the first `ordered` commands that clashes with `mode`, in bytes that `narrow` picks.
@@ -62,14 +100,19 @@ impl QueueAccesses {
         narrow: impl Fn(Range<u64>) -> Option<Range<u64>>,
     ) -> Option<Conflict> {
         let search = |map: &Spans<Stamp>| {
-            area.runs().find_map(|run| {
+            area.runs().take(if map.len() == 0 { 0 } else { usize::MAX }).find_map(|run| {
                 let mut clashing =
                     map.overlapping(run).filter(|(_, it)| it.count > ordered && it.mode.clashes_with(mode));
                 let (bytes, stamp) = clashing.find_map(|(bytes, &stamp)| Some((narrow(bytes)?, stamp)))?;
                 Some(Conflict { queue: self.queue, stamp, bytes, is_program: false })
             })
         };
-        search(&self.writes).or_else(|| mode.writes().then(|| search(&self.reads))?)
+        let found = search(&self.writes).or_else(|| mode.writes().then(|| search(&self.reads))?);
+        if self.boxes.is_empty() {
+            found
+        } else {
+            found.or_else(|| self.conflict_of_boxes(area, mode, ordered, &narrow))
+        }
     }
 
     /// A program that always keeps some work in flight never lets the whole accesses go.
@@ -77,7 +120,8 @@ impl QueueAccesses {
     fn sweep(&mut self, settled: u64) {
         self.reads.retain(|stamp| stamp.count > settled);
         self.writes.retain(|stamp| stamp.count > settled);
-        self.sweep_at = Self::FIRST_SWEEP + 2 * (self.reads.len() + self.writes.len());
+        self.boxes.retain(|_, stamp| stamp.count > settled);
+        self.sweep_at = Self::FIRST_SWEEP + 2 * self.len();
     }
 }
 
@@ -97,13 +141,70 @@ pub(super) struct History {
     /// pending program, since that can race with the accesses before the wait and not with those after it.
     queues: Vec<QueueAccesses>,
     programs: Vec<Footprints>,
+    /// Once there are many of those.
+    crowd: Option<Box<Crowd>>,
     pub has_raced: bool,
 }
 
+/// A history with more entries gets an index.
+const FEW: usize = 32;
+
 impl History {
+    /// Makes the index anew, or drops it. Entries have come or gone.
+    #[inline]
+    fn reindex(&mut self) {
+        if self.crowd.is_some() || self.queues.len() + self.programs.len() > FEW {
+            self.crowd = self.index();
+        }
+    }
+
+    #[cold]
+    fn index(&self) -> Option<Box<Crowd>> {
+        let count = Some(self.queues.len() + self.programs.len()).filter(|&count| count > FEW)?;
+        let mut crowd = Box::new(Crowd::default());
+        crowd.prune_at = 2 * count;
+        for (at, it) in self.queues.iter().enumerate() {
+            crowd.declared.insert(it.queue, at);
+            let spans = [&it.reads, &it.writes].into_iter().flat_map(|map| map.overlapping(0..u64::MAX));
+            let boxes = it.boxes.iter().map(|((area, _), stamp)| (area.offset..area.end(), stamp));
+            spans.chain(boxes).for_each(|(bytes, stamp)| crowd.note(it.queue, bytes, stamp.mode.writes()));
+        }
+        for (at, it) in self.programs.iter().enumerate() {
+            crowd.programs.insert(it.queue, at);
+            it.spans().for_each(|(bytes, mode)| crowd.note(it.queue, bytes, mode.writes()));
+        }
+        Some(crowd)
+    }
+
+    /// Where a queue's last entry is.
+    #[inline]
+    fn find(&self, queue: QueueId) -> Option<usize> {
+        match &self.crowd {
+            None => self.queues.iter().rposition(|accesses| accesses.queue == queue),
+            Some(crowd) => crowd.declared.get(&queue).copied(),
+        }
+    }
+
+    #[inline]
+    fn push(&mut self, accesses: QueueAccesses) -> usize {
+        self.crowd.iter_mut().for_each(|crowd| _ = crowd.declared.insert(accesses.queue, self.queues.len()));
+        self.queues.push(accesses);
+        self.queues.len() - 1
+    }
+
+    /// False only if no other queue than `queue` has an access that clashes with this one.
+    #[inline]
+    pub(super) fn may_clash(&self, queue: Option<QueueId>, area: Area, mode: Mode) -> bool {
+        !self.is_empty()
+            && self.crowd.as_ref().is_none_or(|it| it.may_clash(queue, area.offset..area.end(), mode.writes()))
+    }
+
     /// Drops the queues whose every access can race no more.
     #[inline]
     pub(super) fn prune(&mut self, is_settled: impl Fn(Point) -> bool) {
+        if self.crowd.as_ref().is_some_and(|crowd| self.queues.len() + self.programs.len() < crowd.prune_at) {
+            return;
+        }
         let is_done = |accesses: &QueueAccesses| is_settled(accesses.last_point());
         match &self.queues[..] {
             [] => {}
@@ -113,6 +214,7 @@ impl History {
         if !self.programs.is_empty() {
             self.programs.retain(|footprints| !is_settled(footprints.last_point()));
         }
+        self.reindex();
     }
 
     #[inline]
@@ -146,7 +248,10 @@ impl History {
         before: impl Fn(QueueId) -> u64,
     ) -> Option<Conflict> {
         let ordered = |last: Point| Some(before(last.queue)).filter(|&ordered| ordered < last.count);
-        let start = chunk * CHUNK;
+        let (start, span) = (chunk * CHUNK, bytes.span());
+        if !self.may_clash(Some(point.queue), Area::run(start + span.start, span.end - span.start), mode) {
+            return None;
+        }
         let narrow = |run| {
             let shared = bytes.first_shared(&Bitmap::run(within(chunk, &run)))?;
             Some(start + shared.start..start + shared.end)
@@ -158,35 +263,49 @@ impl History {
             .or_else(|| self.programs.iter().find_map(|it| it.conflict(chunk, bytes, mode, ordered(it.last_point())?)))
     }
 
-    /// Where the footprints of a queue's programs go. `stamp` is that of the next.
-    pub(super) fn footprints_of(&mut self, queue: QueueId, stamp: Stamp) -> &mut Footprints {
-        let at = self.programs.iter().position(|footprints| footprints.queue == queue).unwrap_or_else(|| {
-            self.programs.push(Footprints::new(queue, stamp));
-            self.programs.len() - 1
-        });
-        &mut self.programs[at]
+    /// Remembers bytes of a chunk that a program has touched. The first `settled` commands of its queue can race no more.
+    pub(super) fn record_program(&mut self, queue: QueueId, settled: u64, stamp: Stamp, chunk: u64, bytes: &Bitmap) {
+        let (next, span) = (self.programs.len(), bytes.span());
+        let at = match &mut self.crowd {
+            None => self.programs.iter().position(|footprints| footprints.queue == queue).unwrap_or(next),
+            Some(crowd) => {
+                crowd.note(queue, chunk * CHUNK + span.start..chunk * CHUNK + span.end, stamp.mode.writes());
+                *crowd.programs.entry(queue).or_insert(next)
+            }
+        };
+        self.programs.extend((at == next).then(|| Footprints::new(queue, stamp)));
+        self.programs[at].record(settled, stamp, chunk, bytes);
     }
 
     /// Drops the queues that a write of `area` comes after and covers. Whatever races with them races with it too.
     #[inline]
-    pub(super) fn supersede(&mut self, area: Area, comes_after: impl Fn(Point) -> bool) {
+    pub(super) fn supersede(&mut self, area: Area, clock: &Clock) {
         if self.queues.len() > 1 && area.is_dense() {
-            let bytes = area.offset..area.end();
-            let is_covered =
-                |accesses: &QueueAccesses| accesses.reads.is_within(&bytes) && accesses.writes.is_within(&bytes);
-            self.queues.retain(|accesses| !(is_covered(accesses) && comes_after(accesses.last_point())));
+            self.drop_covered(area.offset..area.end(), clock);
+        }
+    }
+
+    #[inline(never)]
+    fn drop_covered(&mut self, bytes: Range<u64>, clock: &Clock) {
+        let is_covered = |it: &QueueAccesses| it.is_within(&bytes) && it.latest.count <= clock.count(it.queue);
+        let has_one =
+            || clock.points().iter().filter_map(|it| self.find(it.queue)).any(|at| is_covered(&self.queues[at]));
+        if self.crowd.is_none() || has_one() {
+            self.queues.retain(|accesses| !is_covered(accesses));
+            self.reindex();
         }
     }
 
     /// Starts a further entry for `queue` if `clock` puts its next access after a pending program and its last was not.
     #[cold]
     pub(super) fn divide(&mut self, queue: QueueId, stamp: Stamp, clock: &Clock, programs: &Programs) {
-        let last = self.queues.iter().rfind(|accesses| accesses.queue == queue);
+        let last = self.find(queue).map(|at| &self.queues[at]);
         if last.is_some_and(|last| !programs.separate(&last.clock, clock)) {
             return;
         }
         // The oldest entries join again once the programs between them have ended.
-        loop {
+        let (has_entry, before) = (last.is_some(), self.queues.len());
+        while has_entry && self.queues.len() > 1 {
             let mut own = (0..self.queues.len()).filter(|&at| self.queues[at].queue == queue);
             let pair = own.next().zip(own.next());
             let Some((first, second)) =
@@ -197,28 +316,35 @@ impl History {
             let second = self.queues.remove(second);
             self.queues[first].append(&second);
         }
-        self.queues.push(QueueAccesses::new(queue, clock.clone(), stamp));
+        if self.queues.len() < before {
+            self.reindex();
+        }
+        self.push(QueueAccesses::new(queue, clock.clone(), stamp));
     }
 
     /// The first `settled` commands of the queue can race with nothing any more.
     #[inline]
     pub(super) fn record(&mut self, queue: QueueId, settled: u64, stamp: Stamp, area: Area) {
-        let at = self.queues.iter().rposition(|accesses| accesses.queue == queue).unwrap_or_else(|| {
-            self.queues.push(QueueAccesses::new(queue, Clock::default(), stamp));
-            self.queues.len() - 1
-        });
-        let accesses = &mut self.queues[at];
+        let at = self.find(queue).unwrap_or_else(|| self.push(QueueAccesses::new(queue, Clock::default(), stamp)));
+        let (accesses, writes) = (&mut self.queues[at], stamp.mode.writes());
         accesses.latest = stamp;
-        let map = if stamp.mode.writes() { &mut accesses.writes } else { &mut accesses.reads };
-        area.runs().for_each(|run| map.insert(run, stamp));
-        if map.len() > accesses.sweep_at {
+        if area.has_many_rows() {
+            accesses.boxes.insert((area, writes), stamp);
+        } else {
+            let map = if writes { &mut accesses.writes } else { &mut accesses.reads };
+            area.runs().for_each(|run| map.insert(run, stamp));
+        }
+        if accesses.len() > accesses.sweep_at {
             accesses.sweep(settled);
+        }
+        if let Some(crowd) = self.crowd.as_mut().filter(|_| area.size() > 0) {
+            crowd.note(queue, area.offset..area.end(), writes);
         }
     }
 
     #[cfg(test)]
     pub(super) fn entries(&self) -> usize {
-        let spans = self.queues.iter().map(|accesses| accesses.reads.len() + accesses.writes.len());
+        let spans = self.queues.iter().map(QueueAccesses::len);
         spans.chain(self.programs.iter().map(Footprints::entries)).sum()
     }
 }

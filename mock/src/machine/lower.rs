@@ -2,10 +2,13 @@
 
 use std::fmt;
 
+use drygpu_spec::FindingKind;
+
 use super::{
     AllocationId, Area, Code, Description, Failure, KernelLaunch, Machine, Operation, Place, Pointer, Region, Rights,
     Unusable, Work,
 };
+use crate::Finding;
 
 /// Which of an operation's places is meant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +30,13 @@ pub enum Invalid {
     Image(Operand, u64),
     /// Its sizes do not agree, or its pageable memory is null.
     Malformed,
+}
+
+impl Invalid {
+    /// The handle of the array or image that it is about, or null.
+    pub fn image(self) -> u64 {
+        if let Self::Image(_, handle) = self { handle } else { 0 }
+    }
 }
 
 impl fmt::Display for Operand {
@@ -205,6 +215,21 @@ impl Machine {
             sources.next_if(|run| run.area.size() == 0);
         }
         Ok(Work::of_parts(parts))
+    }
+
+    /// Reports what the rules cannot see: the rights to a mapping, and what has become of the memory of an operation
+    /// that `is_kept` from an earlier call. Says whether it is one of those.
+    #[cold]
+    pub fn report_invalid(&mut self, invalid: Invalid, is_kept: bool, image: Description) -> bool {
+        let kind = match invalid {
+            Invalid::Address(.., Unusable::Denied(Rights::Read)) => FindingKind::ReadOnlyWrite,
+            Invalid::Address(.., Unusable::Denied(_)) => FindingKind::OutOfBounds,
+            Invalid::Address(..) | Invalid::Image(..) if is_kept => FindingKind::UseAfterFree,
+            _ => return false,
+        };
+        let Description { name, notes } = self.explain(invalid, |_| image);
+        self.journal.report(Finding::new(kind, format!("{}, cannot run: {name}", self.journal.call)).with_notes(notes));
+        true
     }
 
     /// What is wrong with an operation, as a clause about it, with notes on the memory. `image` describes a handle.

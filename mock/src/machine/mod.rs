@@ -5,8 +5,10 @@
 
 mod address_space;
 mod area;
+mod backing;
 mod bitmap;
 mod clock;
+mod crowd;
 mod device_code;
 mod downloads;
 mod execute;
@@ -15,6 +17,7 @@ mod footprints;
 mod handles;
 mod history;
 mod host_access;
+mod host_limits;
 mod journal;
 mod kernel;
 mod launch;
@@ -27,6 +30,7 @@ mod queues;
 mod races;
 mod schedule;
 mod serial_map;
+mod sources;
 mod spans;
 mod store;
 mod work;
@@ -39,12 +43,13 @@ use drygpu_spec::{Connection, FindingKind};
 pub use faults::{Fault, Faults};
 pub use footprints::Footprint;
 pub use handles::{Description, Handles, Label, Origin};
+pub use host_limits::address_limit;
 pub use journal::{Journal, MAX_PER_KIND};
 pub use kernel::{Kernel, Launch};
 pub use launch::{Code, Geometry, KernelLaunch, Pointer};
 pub use lower::{Invalid, Operand};
 pub use memory::{
-    Allocation, AllocationId, Identity, Kind, Mapping, Memory, Pageable, Purpose, Request, Reservation, Rights,
+    Allocation, AllocationId, Identity, Kind, Mapping, Memory, Pageable, Purpose, Request, Reservation, Rights, Ticket,
     Unusable, Window,
 };
 pub use operation::{Operation, Place};
@@ -91,10 +96,13 @@ pub struct Machine {
     device_code: device_code::DeviceCode,
     /// If they are watched.
     downloads: Option<Vec<downloads::Download>>,
+    sources: sources::Sources,
     scheduler: schedule::Scheduler,
     lost: Vec<bool>,
     /// Whether reading bytes that nothing wrote is a finding. It cannot be once a kernel is skipped.
     pub reports_uninitialized: bool,
+    /// Whether that includes a queued copy of bytes of which some were written.
+    pub reports_partial_copies: bool,
     /// Whether two unordered commands are a finding. They cannot be once a queue waits for a value in memory.
     pub reports_races: bool,
 }
@@ -112,9 +120,11 @@ impl Machine {
             programs: programs::Programs::default(),
             device_code: device_code::DeviceCode::default(),
             downloads: None,
+            sources: sources::Sources::default(),
             scheduler: schedule::Scheduler::new(Schedule::Late),
             lost: vec![false; topology.device_count()],
             reports_uninitialized: true,
+            reports_partial_copies: true,
             reports_races: true,
         }
     }

@@ -70,7 +70,7 @@ impl Machine {
             history.record(point.queue, settled, stamp, area);
             // A pending program may race with what this write covers, and yet come before the write.
             if access.writes && self.programs.is_idle() {
-                history.supersede(area, |other| other.count <= clock.count(other.queue));
+                history.supersede(area, clock);
             }
             if access.reads {
                 self.memory[access.region.allocation].watch(point, area);
@@ -115,12 +115,12 @@ impl Machine {
     ) {
         self.prune(original);
         let history = &self.memory[original].history;
-        if history.is_empty() {
+        if !history.may_clash(queue, area, stamp.mode) {
             return;
         }
         let before = |queue| before(queue).max(self.queues.awaited(queue));
         if let Some(conflict) = history.conflict(area, stamp.mode, before) {
-            self.report_race(original, queue, stamp.origin, stamp.mode.writes(), conflict);
+            self.report_race(original, queue, stamp, conflict);
         }
     }
 
@@ -129,8 +129,7 @@ impl Machine {
         &mut self,
         original: AllocationId,
         queue: Option<QueueId>,
-        origin: Origin,
-        writes: bool,
+        Stamp { count, origin, mode }: Stamp,
         conflict: Conflict,
     ) {
         self.memory[original].history.has_raced = true;
@@ -141,9 +140,23 @@ impl Machine {
         let is_source = queue.is_none() && !wrote && !conflict.is_program;
         let kind = if is_source { FindingKind::SourceChanged } else { FindingKind::Race };
         let (actor, other) = (self.actor(origin, queue), self.actor(conflict.stamp.origin, Some(conflict.queue)));
-        let verb = if writes { "writes" } else { "reads" };
+        let verb = if mode.writes() { "writes" } else { "reads" };
         let done = if wrote { "written" } else { "read" };
         let bytes = allocation.bytes(format_args!("{:?}", conflict.bytes), conflict.bytes.end - conflict.bytes.start);
+        let own = (queue.map(|queue| Point { queue, count }), origin.number);
+        let theirs = (Some(Point { queue: conflict.queue, count: conflict.stamp.count }), conflict.stamp.origin.number);
+        let is_relayed = |(first, _): (Option<Point>, u64), (second, call)| {
+            first.is_some_and(|first| self.queues.may_relay(first, second, call))
+        };
+        // A program's accesses are checked late, so it may be the earlier of the two.
+        let is_program = own.0.is_some_and(|point| self.programs.is_pending(point));
+        if is_relayed(theirs, own) || (is_program && is_relayed(own, theirs)) {
+            let text = format!(
+                "warning[race]: {actor} {verb} {bytes}\n  {done} by: {other} with only a host function in between\n  \
+                 note: that is a race unless the program waits to hear from the function"
+            );
+            return self.journal.notice(&format!("relayed {} {}", origin.name, conflict.stamp.origin.name), || text);
+        }
         let finding = Finding::new(kind, format!("{actor} {verb} {bytes}"))
             .with_notes([format!("{done} by: {other} with no wait in between"), allocation.provenance()]);
         let hints: Vec<String> =
@@ -165,7 +178,7 @@ impl Machine {
                     known = Clock::of(waits.chain(known.points().iter().copied()).collect());
                 }
                 let before =
-                    |other| if other == id { u64::MAX } else { known.count(other).max(self.queues.awaited(other)) };
+                    |other| if other == id { u64::MAX } else { known.count(other).max(self.queues.told(other)) };
                 // What a program touches is not known yet, so it may race with anything.
                 let is_unordered = |other| before(other) < self.queues[other].placed;
                 let mut clashes = matches!(command.work, Work::Program(_))
@@ -181,17 +194,22 @@ impl Machine {
         })
     }
 
+    /// Whether the host has waited for `point`, or a host function may have told it that it is complete.
+    pub(super) fn may_be_known(&self, point: Point) -> bool {
+        point.count <= self.queues.told(point.queue)
+    }
+
     /// Whether a command that the host has not waited for uses the allocation.
     #[inline]
     pub fn is_in_use(&self, id: AllocationId) -> bool {
         let allocation = &self.memory[id];
-        allocation.holders > 1 || allocation.history.latest().any(|(point, _)| !self.queues.is_awaited(point))
+        allocation.holders > 1 || allocation.history.latest().any(|(point, _)| !self.may_be_known(point))
     }
 
     /// Each queue's last use of the allocation that the host has not waited for, with a note that names it.
     pub fn users(&self, id: AllocationId) -> Vec<(Point, String)> {
         let mut pending: Vec<(Point, Origin)> = Vec::new();
-        for user in self.memory[id].history.latest().filter(|&(point, _)| !self.queues.is_awaited(point)) {
+        for user in self.memory[id].history.latest().filter(|&(point, _)| !self.may_be_known(point)) {
             match pending.iter_mut().find(|(point, _)| point.queue == user.0.queue) {
                 Some(known) if known.0 < user.0 => *known = user,
                 Some(_) => {}

@@ -10,6 +10,8 @@ use super::{AllocationId, Failure, Machine, Pause, Point, QueueId};
 
 /// A real queue is finite too, and this keeps a program that never waits in flat memory.
 const MAX_PENDING: usize = 1024;
+/// The same for the bytes that uploads keep.
+const MAX_CAPTURED: usize = 64 << 20;
 /// The slices that programs get when nothing waits for them. One may be spinning in a way that looks like progress.
 const EARLY_SLICES: u32 = 16;
 /// The same when all work is to be run.
@@ -108,6 +110,9 @@ impl Machine {
             let context = self.queues[point.queue].context;
             self.reach(point)?;
             self.queues.learn(point);
+            if self.sources.are_watched() {
+                self.check_sources(false);
+            }
             return self.trap(context).map_or(Ok(()), |trap| Err(Failure::Trapped(trap)));
         }
         self.check_trap(point.queue)
@@ -129,7 +134,9 @@ impl Machine {
             return Err(Failure::Blocked(self.queues.obstacle(point)));
         }
         if let Schedule::Seeded(_) = self.scheduler.schedule {
+            self.sources.is_early = true;
             self.run_at_random();
+            self.sources.is_early = false;
         }
         self.run_to(point).map_err(Failure::Paused)
     }
@@ -165,6 +172,7 @@ impl Machine {
                 self.end_spinning(program);
             }
         }
+        self.check_sources(true);
         self.settle_doubts();
     }
 
@@ -184,14 +192,25 @@ impl Machine {
     /// Runs what the schedule wants to have run after a command is submitted to `id`.
     #[inline]
     pub(super) fn run_early(&mut self, id: QueueId) {
+        let is_full = self.queues.get(id).is_some_and(|queue| queue.pending.len() > MAX_PENDING);
+        if is_full || self.queues.captured > MAX_CAPTURED || self.scheduler.schedule != Schedule::Late {
+            self.sources.is_early = true;
+            self.run_unasked(id);
+            self.sources.is_early = false;
+        }
+    }
+
+    #[inline(never)]
+    fn run_unasked(&mut self, id: QueueId) {
         match self.scheduler.schedule {
             Schedule::Late => {}
             Schedule::Eager => _ = self.run_for(self.unblocked_tail(id), EARLY_SLICES),
             Schedule::Seeded(_) => self.run_at_random(),
         }
-        if let Some(queue) = self.queues.get(id).filter(|queue| queue.pending.len() > MAX_PENDING) {
-            _ = self.run_for(Point { queue: id, count: queue.placed.min(queue.run + 1) }, EARLY_SLICES);
-        }
+        while let Some(queue) = self.queues.get(id).filter(|queue| queue.run < queue.placed)
+            && (queue.pending.len() > MAX_PENDING || self.queues.captured > MAX_CAPTURED)
+            && self.run_for(Point { queue: id, count: queue.run + 1 }, EARLY_SLICES).is_ok()
+        {}
     }
 
     /// Runs towards `point`, which is placed, until nothing makes progress or programs have yielded `slices` times.

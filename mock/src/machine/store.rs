@@ -4,32 +4,23 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use memmap2::{MmapMut, MmapOptions};
-
+use super::Area;
+use super::backing::{Bytes, indices};
 use super::bitmap::{Bitmap, CHUNK, chunks, within};
 use super::spans::Spans;
 
 /// What a byte that nothing wrote reads as. Fresh hardware often gives zeros, which hides the bug.
 pub(super) const POISON: u8 = 0xa5;
-/// Stores up to this size are on the heap, and fills up to it are written out.
+/// Fills up to this size are written out.
 const SMALL: u64 = 64 << 10;
-/// Past this the allocator maps new pages anyway.
-const LARGEST_ON_HEAP: u64 = 32 << 20;
+/// Rows that are no further apart share pages, so their chunks are written out whole.
+const CLOSE: u64 = 4096;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Content {
     Bytes,
     /// The byte at offset `i` of the store is `pattern[i % pattern.len()]`.
     Pattern(Arc<[u8]>),
-}
-
-#[derive(Debug, Default)]
-enum Bytes {
-    #[default]
-    Untouched,
-    Heap(Box<[u8]>),
-    /// The operating system backs the pages that are written.
-    Mapped(MmapMut),
 }
 
 /// Sparse bytes. A gap in `contents` has never been written.
@@ -40,10 +31,6 @@ pub(super) struct Store {
     contents: Spans<Content>,
     /// By chunk, the bytes that are there for programs to use, and that nothing has written either.
     holes: BTreeMap<u64, Bitmap>,
-}
-
-fn indices(range: &Range<u64>) -> Range<usize> {
-    range.start as usize..range.end as usize
 }
 
 /// Fills `out` with `pattern`, starting `phase` bytes into it.
@@ -66,55 +53,42 @@ impl Store {
         Self { size, ..Self::default() }
     }
 
-    fn bytes(&self) -> &[u8] {
-        match &self.bytes {
-            Bytes::Untouched => &[],
-            Bytes::Heap(bytes) => bytes,
-            Bytes::Mapped(bytes) => bytes,
-        }
-    }
-
-    /// Marks `range` as written, and gives its bytes for the caller to set. It is not empty.
+    /// Marks `range` as written, and gives `set` each part of it with the number of bytes before that. It is not empty.
     #[inline(always)]
-    pub(super) fn overwrite(&mut self, range: Range<u64>) -> &mut [u8] {
+    pub(super) fn overwrite(&mut self, range: Range<u64>, set: impl FnMut(u64, &mut [u8])) {
         self.close_holes(&range);
-        self.flat(range)
-    }
-
-    #[inline(always)]
-    fn flat(&mut self, range: Range<u64>) -> &mut [u8] {
         self.contents.insert(range.clone(), Content::Bytes);
-        if let Bytes::Untouched = self.bytes {
-            self.bytes = self.backing(range.end - range.start);
-        }
-        &mut self.bytes_mut()[indices(&range)]
+        self.bytes.write(self.size, range, set);
     }
 
-    #[inline(always)]
-    fn bytes_mut(&mut self) -> &mut [u8] {
-        match &mut self.bytes {
-            Bytes::Untouched => &mut [],
-            Bytes::Heap(bytes) => bytes,
-            Bytes::Mapped(bytes) => bytes,
+    /// Makes ready for all of `area` to be written, so that many rows cost no record each.
+    #[inline]
+    pub(super) fn expect_rows(&mut self, area: Area) {
+        if area.has_many_rows() && area.row_pitch <= CLOSE {
+            self.mark_rows(area);
         }
     }
 
-    /// The heap's pages have mostly been faulted in already, so a store that is not sparse takes those.
-    #[cold]
-    fn backing(&self, first_write: u64) -> Bytes {
-        if self.size <= SMALL || (self.size <= LARGEST_ON_HEAP && first_write >= self.size / 2) {
-            return Bytes::Heap(vec![0; self.size as usize].into());
+    #[inline(never)]
+    fn mark_rows(&mut self, area: Area) {
+        let mut rows =
+            area.runs().flat_map(|row| chunks(&row).map(move |chunk| (chunk, within(chunk, &row)))).peekable();
+        while let Some(&(chunk, _)) = rows.peek() {
+            let mut words = vec![0; CHUNK as usize / 64];
+            while let Some((_, row)) = rows.next_if(|(next, _)| *next == chunk) {
+                let bytes = Bitmap::run(row.clone());
+                indices(&(row.start / 64..row.end.div_ceil(64))).for_each(|at| words[at] |= bytes.word(at));
+            }
+            let written = Bitmap::from_words(&words);
+            self.flatten(chunk);
+            self.set_written(chunk, &written, &written);
         }
-        let mapped = MmapOptions::new().len(self.size as usize).no_reserve_swap().map_anon();
-        Bytes::Mapped(
-            mapped.unwrap_or_else(|error| panic!("drygpu cannot map {} bytes for a device: {error}", self.size)),
-        )
     }
 
     /// Repeats `pattern` over `range`, starting `phase` bytes into it.
     pub(super) fn fill(&mut self, range: Range<u64>, pattern: &[u8], phase: u64) {
         if range.end - range.start <= SMALL {
-            return tile(self.overwrite(range), pattern, phase);
+            return self.overwrite(range, |done, part| tile(part, pattern, phase + done));
         }
         let length = pattern.len() as u64;
         let mut from_zero = vec![0; pattern.len()];
@@ -140,7 +114,7 @@ impl Store {
             }
             match content {
                 _ if part.is_empty() => {}
-                Content::Bytes => out[inside(&part)].copy_from_slice(&self.bytes()[indices(&part)]),
+                Content::Bytes => self.bytes.read(part.start, &mut out[inside(&part)]),
                 Content::Pattern(pattern) => tile(&mut out[inside(&part)], pattern, part.start),
             }
             done = part.end;
@@ -158,7 +132,7 @@ impl Store {
             }
             match content {
                 _ if part.is_empty() => {}
-                Content::Bytes => self.overwrite(here(&part)).copy_from_slice(&source.bytes()[indices(&part)]),
+                Content::Bytes => self.overwrite(here(&part), |done, to| source.bytes.read(part.start + done, to)),
                 Content::Pattern(pattern) => self.fill(here(&part), pattern, part.start),
             }
             done = part.end;
@@ -171,11 +145,12 @@ impl Store {
     /// Copies `range` of this store to `offset`, as if through a temporary.
     pub(super) fn copy_within(&mut self, offset: u64, range: Range<u64>) {
         let size = range.end - range.start;
-        if self.holes.is_empty()
+        if let Bytes::Whole(bytes) = &mut self.bytes
+            && self.holes.is_empty()
             && self.contents.overlapping(range.clone()).next() == Some((range.clone(), &Content::Bytes))
         {
             self.contents.insert(offset..offset + size, Content::Bytes);
-            return self.bytes_mut().copy_within(indices(&range), offset as usize);
+            return bytes.copy_within(indices(&range), offset as usize);
         }
         let mut temporary = Self::new(size);
         temporary.copy_from(0, self, range);
@@ -190,17 +165,21 @@ impl Store {
         let range = chunk * CHUNK..self.size.min((chunk + 1) * CHUNK);
         let parts = self.contents.overlapping(range.clone()).map(|(part, content)| (part, content.clone()));
         let parts: Vec<_> = parts.chain([(range.end..range.end, Content::Bytes)]).collect();
-        let (bytes, mut gaps, mut done) = (self.flat(range.clone()), Bitmap::default(), 0);
-        for (part, content) in parts {
-            let local = within(chunk, &part);
-            bytes[indices(&(done..local.start))].fill(POISON);
-            gaps.add(&Bitmap::run(done..local.start));
-            if let Content::Pattern(pattern) = content {
-                tile(&mut bytes[indices(&local)], &pattern, part.start);
+        let (mut first, mut gaps) = (std::ptr::null_mut(), Bitmap::default());
+        self.contents.insert(range.clone(), Content::Bytes);
+        self.bytes.write(self.size, range, |_, bytes| {
+            let mut done = 0;
+            for (part, content) in &parts {
+                let local = within(chunk, part);
+                bytes[indices(&(done..local.start))].fill(POISON);
+                gaps.add(&Bitmap::run(done..local.start));
+                if let Content::Pattern(pattern) = content {
+                    tile(&mut bytes[indices(&local)], pattern, part.start);
+                }
+                done = local.end;
             }
-            done = local.end;
-        }
-        let first = bytes.as_mut_ptr();
+            first = bytes.as_mut_ptr();
+        });
         self.set_written(chunk, &gaps, &Bitmap::default());
         (first, self.holes.get(&chunk).cloned().unwrap_or_default())
     }

@@ -142,6 +142,18 @@ impl Work {
         }
     }
 
+    /// The bytes that it keeps until it runs.
+    #[inline]
+    pub(super) fn captured(&self) -> usize {
+        match self {
+            Self::Upload { data, .. } => data.len(),
+            Self::Parts(parts) => {
+                parts.iter().map(|it| if let Self::Upload { data, .. } = it { data.len() } else { 0 }).sum()
+            }
+            _ => 0,
+        }
+    }
+
     pub(super) fn is_hidden(&self) -> bool {
         matches!(self, Self::Move { .. } | Self::Upload { hidden: true, .. })
     }

@@ -120,6 +120,7 @@ impl Topology {
             host_memory: 1 << 40,
             peer_limit: None,
             driver_version: (1, 0),
+            driver_release: None,
             default_context: true,
             host_events: true,
             peer_copy: false,

@@ -46,6 +46,9 @@ struct Driver {
     /// As in 13.0.
     #[cfg_attr(feature = "schema", schemars(with = "Option<drygpu_spec::text::Scalar>"))]
     version: Option<Text>,
+    /// The release of Intel's driver, as in 26.18.
+    #[cfg_attr(feature = "schema", schemars(with = "Option<drygpu_spec::text::Scalar>"))]
+    release: Option<Text>,
     default_context: Option<bool>,
     #[serde(default)]
     host_events: bool,
@@ -121,6 +124,8 @@ pub(super) fn parse(name: &str, source: &Source) -> Result<Topology, Diagnostic>
         (None, Vendor::Intel) => (1, 17),
         (None, Vendor::Any) => layout.driver_version,
     };
+    let release = |it: &Text| driver_version(&it.value).map_err(|message| source.error(it, message));
+    layout.driver_release = file.driver.release.as_ref().map(release).transpose()?;
     let usual = file.vendor != Vendor::Intel || layout.driver_version >= (1, 14);
     layout.default_context = file.driver.default_context.unwrap_or(usual);
     for device in &file.devices.value {

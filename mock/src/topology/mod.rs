@@ -20,8 +20,8 @@ use serde::Deserialize;
 
 const BUILTIN: &[(&str, &str)] = &include!(concat!(env!("OUT_DIR"), "/machines.rs"));
 
-/// Cases take an H200's attributes for granted, and these machines have others.
-const ON_REQUEST: [&str; 4] = ["2gib", "b200", "host-alias", "t4"];
+/// Cases take an H200's attributes for granted, and these NVIDIA machines have others. The Intel ones meet no further needs.
+const ON_REQUEST: [&str; 7] = ["2gib", "arc", "b200", "host-alias", "max-26.18", "max-flat", "t4"];
 
 /// The description of a machine. It is cheap to clone.
 ///
@@ -59,6 +59,8 @@ pub struct Layout {
     pub peer_limit: Option<usize>,
     /// The API version that the driver reports, as major and minor.
     pub driver_version: (u32, u32),
+    /// The release of Intel's driver, as year and week, if it is not the latest.
+    pub driver_release: Option<(u32, u32)>,
     pub default_context: bool,
     pub host_events: bool,
     /// Whether the driver copies between any two contexts and devices.

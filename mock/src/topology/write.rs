@@ -31,6 +31,9 @@ fn write(out: &mut impl Write, layout: &Layout) -> fmt::Result {
         writeln!(out, "peer_limit: {limit}")?;
     }
     writeln!(out, "driver:\n  version: \"{}.{}\"", layout.driver_version.0, layout.driver_version.1)?;
+    if let Some((year, week)) = layout.driver_release {
+        writeln!(out, "  release: \"{year}.{week:02}\"")?;
+    }
     writeln!(out, "  default_context: {}\n  host_events: {}", layout.default_context, layout.host_events)?;
     writeln!(out, "  peer_copy: {}\ndevices:", layout.peer_copy)?;
     for alike in layout.devices.chunk_by(|a, b| a == b) {

@@ -13,7 +13,7 @@ use super::native::{Families, Family};
 use super::stream::{Event, Stream};
 use super::topology::Topology;
 use super::{Driver, Options};
-use crate::backend::{Backend, Description, DeviceIndex, Kernels, Place, Residence, Value};
+use crate::backend::{Backend, Description, DeviceIndex, Kernels, Language, Place, Residence, Value};
 use crate::geometry::Region;
 
 pub(super) struct Cuda {
@@ -38,7 +38,7 @@ impl Backend for Cuda {
     type Array = Array;
 
     const FOREIGN_COPIES: bool = true;
-    const LOADS_PTX: bool = true;
+    const LANGUAGE: Option<Language> = Some(Language::Ptx);
 
     fn platform(&self) -> &Platform {
         &self.topology.platform
@@ -147,7 +147,8 @@ impl Backend for Cuda {
         stream.launch(name, items, args)
     }
 
-    fn load_ptx(&self, family: &Arc<Family>, device: DeviceIndex, text: &CStr) -> Result<Arc<dyn Kernels<Stream>>> {
+    fn load(&self, family: &Arc<Family>, device: DeviceIndex, code: &[u8]) -> Result<Arc<dyn Kernels<Stream>>> {
+        let text = CStr::from_bytes_until_nul(code).unwrap_or_default();
         Ok(Arc::new(Module::load(self.families.context(family, device)?, text)?))
     }
 }

@@ -15,22 +15,34 @@ use super::event::Event;
 use super::event_pools::EventPools;
 use super::list::List;
 use super::memory::{Image, Memory};
+use super::module::Module;
 use super::topology::{Gpu, Topology};
-use crate::backend::{Backend, Description, DeviceIndex, Place, Residence, Value};
+use super::unmapped::Unmapped;
+use crate::backend::{Backend, Description, DeviceIndex, Kernels, Language, Place, Residence, Value};
 use crate::geometry::Region;
 use crate::refusal::refusal;
+
+/// What keeps an allocation or a registration alive. Commands go by address.
+type Storage = Box<dyn Send + Sync>;
 
 pub(super) struct LevelZero {
     api: Arc<Api>,
     driver: ze_driver_handle_t,
     topology: Topology,
-    backlog: Backlog,
+    backlog: Arc<Backlog>,
+    unmapped: Arc<Unmapped>,
 }
 
 impl LevelZero {
     pub(super) fn new(driver: &Driver) -> Result<Self> {
         let api = Arc::new(driver.api());
-        Ok(Self { topology: Topology::query(&api, driver)?, api, driver: driver.raw, backlog: Backlog::default() })
+        Ok(Self {
+            topology: Topology::query(&api, driver)?,
+            api,
+            driver: driver.raw,
+            backlog: Arc::default(),
+            unmapped: Arc::default(),
+        })
     }
 
     fn events(&self) -> EventPools {
@@ -54,12 +66,13 @@ impl Backend for LevelZero {
     type Context = Arc<Context>;
     type Stream = Arc<List>;
     type Event = Arc<Event>;
-    type Memory = Memory;
+    type Memory = Storage;
     type Array = Image;
 
     const FOREIGN_COPIES: bool = false;
     const FOREIGN_ARRAYS: bool = false;
     const CONCURRENT_SHARED: bool = false;
+    const LANGUAGE: Option<Language> = Some(Language::Spirv);
 
     fn platform(&self) -> &Platform {
         &self.topology.platform
@@ -99,6 +112,7 @@ impl Backend for LevelZero {
         Ok(Context::borrowed(
             &self.api,
             raw.ok_or_else(|| refusal!(UnsupportedFeature, "there is no default context"))?,
+            self.topology.peers.len(),
             self.events(),
         ))
     }
@@ -149,19 +163,24 @@ impl Backend for LevelZero {
         event.signal().and_then(|()| self.backlog.release())
     }
 
-    fn allocate(&self, context: &Arc<Context>, at: Residence, size: usize, align: usize) -> Result<(Memory, u64)> {
+    fn allocate(&self, context: &Arc<Context>, at: Residence, size: usize, align: usize) -> Result<(Storage, u64)> {
         let align = align.max(16);
         let memory = match at {
             Residence::Host => Memory::host(context, size, align),
             Residence::Device(device) => Memory::device(context, self.gpu(device), size, align),
+            // Intel's driver lets no second GPU use a shared allocation, and the contract lets all of the context.
+            Residence::Shared(_) if context.has_several => Memory::host(context, size, align),
             Residence::Shared(device) => Memory::shared(context, self.gpu(device), size, align),
         }?;
         let address = memory.base;
-        Ok((memory, address))
+        Ok((Box::new(memory), address))
     }
 
-    fn register(&self, context: &Arc<Context>, pages: &HostPages, read_only: bool) -> Result<Memory> {
-        Memory::map(context, pages, read_only)
+    fn register(&self, context: &Arc<Context>, pages: &HostPages, read_only: bool) -> Result<Storage> {
+        Ok(match context.has_several {
+            true => Box::new(self.unmapped.add(pages, Arc::as_ptr(context).addr())),
+            false => Box::new(Memory::map(context, pages, read_only)?),
+        })
     }
 
     fn create_array(
@@ -183,6 +202,7 @@ impl Backend for LevelZero {
         pattern_size.is_power_of_two()
             && pattern_size <= self.topology.max_pattern.min(LONGEST_SPAN)
             && address.is_multiple_of(pattern_size as u64)
+            && !self.unmapped.has(address)
     }
 
     fn fill(&self, list: &Arc<List>, address: u64, pattern: &[u8], size: usize) -> Result<()> {
@@ -191,6 +211,11 @@ impl Backend for LevelZero {
     }
 
     fn launch(&self, list: &Arc<List>, name: &str, items: usize, args: &[Value]) -> Result<()> {
-        self.backlog.append(list, None, list.launcher(name, items, args)?)
+        let is_plain = |address| list.context.has_several && self.unmapped.has(address);
+        self.backlog.append(list, None, list.launcher(name, items, args, is_plain)?)
+    }
+
+    fn load(&self, context: &Arc<Context>, device: DeviceIndex, code: &[u8]) -> Result<Arc<dyn Kernels<Arc<List>>>> {
+        Ok(Arc::new(Module::load(context, self.gpu(device), code, &self.backlog)?))
     }
 }

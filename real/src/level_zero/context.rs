@@ -12,6 +12,8 @@ use super::programs::Programs;
 pub(super) struct Context {
     pub(super) api: Arc<Api>,
     pub(super) raw: ze_context_handle_t,
+    /// Whether it sees more than one GPU.
+    pub(super) has_several: bool,
     /// The default context is the driver's, and is never destroyed.
     owned: bool,
     events: Mutex<EventPools>,
@@ -19,8 +21,8 @@ pub(super) struct Context {
 }
 
 impl Context {
-    pub(super) fn borrowed(api: &Arc<Api>, raw: ze_context_handle_t, events: EventPools) -> Arc<Self> {
-        Self::over(api, raw, false, events)
+    pub(super) fn borrowed(api: &Arc<Api>, raw: ze_context_handle_t, gpus: usize, events: EventPools) -> Arc<Self> {
+        Self::over(api, raw, gpus, false, events)
     }
 
     pub(super) fn create(
@@ -33,11 +35,18 @@ impl Context {
         let count = devices.len() as u32;
         // SAFETY: the devices are the driver's, and the pointers are valid.
         unsafe { call!(api, context.zeContextCreateEx(driver, &desc, count, devices.as_mut_ptr(), &mut raw)) }?;
-        Ok(Self::over(api, raw, true, events))
+        Ok(Self::over(api, raw, devices.len(), true, events))
     }
 
-    fn over(api: &Arc<Api>, raw: ze_context_handle_t, owned: bool, events: EventPools) -> Arc<Self> {
-        Arc::new(Self { api: api.clone(), raw, owned, events: events.into(), programs: Mutex::default() })
+    fn over(api: &Arc<Api>, raw: ze_context_handle_t, gpus: usize, owned: bool, events: EventPools) -> Arc<Self> {
+        Arc::new(Self {
+            api: api.clone(),
+            raw,
+            has_several: gpus > 1,
+            owned,
+            events: events.into(),
+            programs: Mutex::default(),
+        })
     }
 
     pub(super) fn events(&self) -> MutexGuard<'_, EventPools> {

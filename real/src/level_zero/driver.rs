@@ -72,7 +72,7 @@ impl Driver {
         require!(
             missing.is_empty(),
             Uninitialized,
-            "the Level Zero loader lacks these symbols: {}",
+            "the Level Zero loader is too old; version 1.16 or later is needed. It lacks these symbols: {}",
             missing.join(", ")
         );
         let found = Self::first_with_gpus(functions).map_err(|error| {
@@ -170,7 +170,7 @@ pub(super) fn text(characters: &[c_char]) -> String {
 /// Those of the functions that the adapter needs which the loader lacks.
 fn missing_symbols(functions: &Functions) -> Vec<&'static str> {
     missing! { functions;
-        driver: zeInit, zeDriverGet, zeDriverGetApiVersion, zeDriverGetExtensionProperties;
+        driver: zeInit, zeDriverGet, zeDriverGetApiVersion, zeDriverGetProperties, zeDriverGetExtensionProperties;
         device: zeDeviceGet, zeDeviceGetSubDevices, zeDeviceGetProperties, zeDeviceGetComputeProperties,
             zeDeviceGetCommandQueueGroupProperties, zeDeviceGetMemoryProperties, zeDeviceGetMemoryAccessProperties,
             zeDeviceGetImageProperties, zeDeviceGetP2PProperties, zeDeviceCanAccessPeer;
@@ -185,7 +185,8 @@ fn missing_symbols(functions: &Functions) -> Vec<&'static str> {
             zeCommandListAppendImageCopyRegion, zeCommandListAppendImageCopyToMemory,
             zeCommandListAppendImageCopyFromMemory;
         kernel: zeModuleCreate, zeModuleDestroy, zeKernelCreate, zeKernelDestroy, zeKernelSetGroupSize,
-            zeKernelSetArgumentValue, zeCommandListAppendLaunchKernel;
+            zeKernelSetArgumentValue, zeCommandListAppendLaunchKernel, zeKernelGetProperties, zeModuleGetProperties,
+            zeKernelSetIndirectAccess, zeModuleBuildLogGetString, zeModuleBuildLogDestroy;
     }
 }
 

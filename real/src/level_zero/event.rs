@@ -21,7 +21,8 @@ pub(super) struct Event {
 
 impl Event {
     pub(super) fn new(context: &Arc<Context>, signaller: Option<Arc<Gpu>>) -> Result<Arc<Self>> {
-        let (raw, [issued, seen_complete]) = (context.events().take(&context.api, context.raw)?, Default::default());
+        let (raw, [issued, seen_complete]) =
+            (context.events().take(&context.api, context.raw, signaller.is_none())?, Default::default());
         Ok(Arc::new(Self { context: context.clone(), raw, signaller, issued, seen_complete }))
     }
 
@@ -46,6 +47,10 @@ impl Event {
     }
 
     pub(super) fn is_complete(&self) -> Result<bool> {
+        // A counter-based event that no command is to signal counts as complete.
+        if self.signaller.as_ref().is_some_and(|gpu| !gpu.health.is_lost()) && !self.is_issued() {
+            return Ok(false);
+        }
         // SAFETY: the event is live and visible to the host.
         match unsafe { status!(self.context.api, event.zeEventQueryStatus(self.raw)) } {
             ZE_RESULT_NOT_READY => Ok(false),
@@ -66,7 +71,7 @@ impl Drop for Event {
     fn drop(&mut self) {
         // The commands in front of the signal are complete, but the signal itself may not be.
         if self.signaller.is_none() || !self.is_issued() || *self.seen_complete.get_mut() || self.wait().is_ok() {
-            self.context.events().put_back(self.raw);
+            self.context.events().put_back(self.raw, self.signaller.is_none());
         }
     }
 }

@@ -16,7 +16,9 @@ pub(super) struct EventPools {
     flags: ze_event_pool_flags_t,
     pools: Vec<ze_event_pool_handle_t>,
     all: Vec<ze_event_handle_t>,
-    idle: Vec<ze_event_handle_t>,
+    /// Those that a list has signalled, and those that the host has. An in-order list can make an event counter-based,
+    /// and before release 26.31 Intel's driver leaves it so after a reset. The host could then not signal it.
+    idle: [Vec<ze_event_handle_t>; 2],
 }
 
 impl EventPools {
@@ -27,9 +29,14 @@ impl EventPools {
         Self { flags: ZE_EVENT_POOL_FLAG_HOST_VISIBLE | stays_regular, ..Self::default() }
     }
 
-    /// An event that is not signalled.
-    pub(super) fn take(&mut self, api: &Api, context: ze_context_handle_t) -> Result<ze_event_handle_t> {
-        if let Some(event) = self.idle.pop() {
+    /// An event that has been reset.
+    pub(super) fn take(
+        &mut self,
+        api: &Api,
+        context: ze_context_handle_t,
+        for_host: bool,
+    ) -> Result<ze_event_handle_t> {
+        if let Some(event) = self.idle[usize::from(for_host)].pop() {
             // SAFETY: no command refers to an idle event.
             return unsafe { call!(api, event.zeEventHostReset(event)) }.map(|()| event);
         }
@@ -53,8 +60,8 @@ impl EventPools {
     }
 
     /// No command may refer to `event` any more.
-    pub(super) fn put_back(&mut self, event: ze_event_handle_t) {
-        self.idle.push(event);
+    pub(super) fn put_back(&mut self, event: ze_event_handle_t, for_host: bool) {
+        self.idle[usize::from(for_host)].push(event);
     }
 
     /// # Safety

@@ -1,7 +1,7 @@
 //! Owns an immediate command list, which runs its commands in order.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use drygpu_abi::level_zero::*;
 use drygpu_spec::{QueueFlags, Result};
@@ -9,6 +9,7 @@ use drygpu_spec::{QueueFlags, Result};
 use super::context::Context;
 use super::driver::{call, status, tagged};
 use super::event::Event;
+use super::memory::Memory;
 use super::topology::{Device, Gpu};
 
 /// Appends a command that has no events of its own to a [`List`].
@@ -29,6 +30,8 @@ pub(super) struct List {
     raw: ze_command_list_handle_t,
     /// Whether it was given a command after the last [`finish`](Self::finish).
     busy: AtomicBool,
+    /// Host memory for its own commands, with the sizes. Each is at least twice the one before, which may still be in use.
+    scratch: Mutex<Vec<(Memory, usize)>>,
 }
 
 impl List {
@@ -53,7 +56,22 @@ impl List {
         device.gpu.health.watch(unsafe {
             call!(api, list.zeCommandListCreateImmediate(context.raw, device.raw, &desc, &mut raw))
         })?;
-        Ok(Self { context: context.clone(), gpu: device.gpu.clone(), raw, busy: AtomicBool::new(false) })
+        Ok(Self {
+            context: context.clone(),
+            gpu: device.gpu.clone(),
+            raw,
+            busy: AtomicBool::new(false),
+            scratch: Mutex::default(),
+        })
+    }
+
+    /// The address of `size` bytes that the next commands may use.
+    pub(super) fn scratch(&self, size: usize) -> Result<u64> {
+        let (mut all, size) = (self.scratch.lock().unwrap_or_else(PoisonError::into_inner), size.next_power_of_two());
+        if all.last().is_none_or(|it| it.1 < size) {
+            all.push((Memory::host(&self.context, size, 16)?, size));
+        }
+        Ok(all[all.len() - 1].0.base)
     }
 
     /// The handle, to append one command.

@@ -10,9 +10,11 @@ mod event_pools;
 mod kernels;
 mod list;
 mod memory;
+mod module;
 mod programs;
 mod spirv;
 mod topology;
+mod unmapped;
 
 use drygpu_spec::Result;
 

@@ -12,6 +12,8 @@ use crate::refusal::refusal;
 
 /// The first version of the API whose mappings can be read-only.
 const READ_ONLY_MAPPINGS: ze_api_version_t = version(1, 16);
+/// Intel's driver has them from release 26.18, which reports 1.15. This is its build, the low half of its version.
+const READ_ONLY_BUILD: u32 = 38308;
 
 /// A root device, and its limits.
 pub(super) struct Gpu {
@@ -21,6 +23,7 @@ pub(super) struct Gpu {
     pub(super) max_image_extent: [u32; 3],
     pub(super) max_group_size: u32,
     pub(super) max_groups: u32,
+    pub(super) max_local_memory: u32,
     pub(super) health: Health,
 }
 
@@ -47,8 +50,13 @@ pub(super) struct Topology {
 impl Topology {
     pub(super) fn query(api: &Api, driver: &Driver) -> Result<Self> {
         let mut version = 0;
-        // SAFETY: `version` is valid for a write.
-        unsafe { call!(api, driver.zeDriverGetApiVersion(driver.raw, &mut version)) }?;
+        let mut properties = tagged!(ze_driver_properties_t, ZE_STRUCTURE_TYPE_DRIVER_PROPERTIES);
+        // SAFETY: both outputs are valid for a write.
+        unsafe {
+            call!(api, driver.zeDriverGetApiVersion(driver.raw, &mut version))?;
+            call!(api, driver.zeDriverGetProperties(driver.raw, &mut properties))?;
+        }
+        let read_only = version >= READ_ONLY_MAPPINGS || properties.driverVersion & 0xffff >= READ_ONLY_BUILD;
         // SAFETY: the driver is live. One that has no default context gives null.
         let default_context =
             api.counted().default_context.zeDriverGetDefaultContext.map(|get| unsafe { get(driver.raw) });
@@ -66,9 +74,9 @@ impl Topology {
         let (devices, descriptions) = (Vec::new(), Vec::new());
         let mut topology = Self { platform, devices, descriptions, peers, max_pattern: usize::MAX, default_context };
         for (root, &raw) in driver.devices.iter().enumerate() {
-            let (gpu, mut info) = describe(api, raw, driver.device_count() > 1)?;
+            let (gpu, mut info) = describe(api, raw)?;
             info.host_registration = driver.has_extension(extensions::SYSTEM_MEMORY_MAPPING);
-            info.read_only_registration = info.host_registration && version >= READ_ONLY_MAPPINGS;
+            info.read_only_registration = info.host_registration && read_only;
             topology.add(api, raw, Arc::new(gpu), Description { info, root })?;
         }
         for (root, &raw) in driver.devices.iter().enumerate() {
@@ -101,7 +109,7 @@ impl Topology {
     }
 }
 
-fn describe(api: &Api, raw: ze_device_handle_t, several: bool) -> Result<(Gpu, DeviceInfo)> {
+fn describe(api: &Api, raw: ze_device_handle_t) -> Result<(Gpu, DeviceInfo)> {
     let properties = api.properties(raw)?;
     let mut compute = tagged!(ze_device_compute_properties_t, ZE_STRUCTURE_TYPE_DEVICE_COMPUTE_PROPERTIES);
     let mut access = tagged!(ze_device_memory_access_properties_t, ZE_STRUCTURE_TYPE_DEVICE_MEMORY_ACCESS_PROPERTIES);
@@ -114,13 +122,10 @@ fn describe(api: &Api, raw: ze_device_handle_t, several: bool) -> Result<(Gpu, D
         call!(api, device.zeDeviceGetImageProperties(raw, &mut images))?;
         enumerate(blank, |count, out| call!(api, device.zeDeviceGetMemoryProperties(raw, count, out)))?
     };
-    let usable = |capabilities| capabilities & ZE_MEMORY_ACCESS_CAP_FLAG_RW != 0;
     let mut info = DeviceInfo::default();
     info.name = text(&properties.name);
     info.memory = memories.iter().map(|memory| memory.totalSize).sum();
-    // The contract lets every device of a context use a shared allocation.
-    info.shared_memory = usable(access.sharedSingleDeviceAllocCapabilities)
-        && (!several || usable(access.sharedCrossDeviceAllocCapabilities));
+    info.shared_memory = access.sharedSingleDeviceAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_RW != 0;
     info.images = images.maxImageDims1D != 0;
     let gpu = Gpu {
         raw,
@@ -128,6 +133,7 @@ fn describe(api: &Api, raw: ze_device_handle_t, several: bool) -> Result<(Gpu, D
         max_image_extent: [images.maxImageDims1D, images.maxImageDims2D, images.maxImageDims3D],
         max_group_size: compute.maxGroupSizeX.min(compute.maxTotalGroupSize),
         max_groups: compute.maxGroupCountX,
+        max_local_memory: compute.maxSharedLocalMemory,
         health: Health::default(),
     };
     Ok((gpu, info))

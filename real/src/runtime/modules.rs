@@ -1,4 +1,4 @@
-//! Modules of the user's own PTX. What their kernels touch is not checked.
+//! Modules of the user's own device code. What their kernels touch is not checked.
 
 use std::collections::BTreeMap;
 use std::ffi::CString;
@@ -7,7 +7,7 @@ use std::sync::Arc;
 use drygpu_spec::{Arg, Context, DeviceCode, Grid, Module, Queue, Result};
 
 use super::Runtime;
-use crate::backend::{Backend, DeviceIndex, Kernels};
+use crate::backend::{Backend, DeviceIndex, Kernels, Language};
 use crate::engine::Native;
 use crate::refusal::{refusal, require};
 
@@ -17,32 +17,42 @@ const MAX_THREADS: [u32; 3] = [1024, 1024, 64];
 /// What a module handle stands for.
 pub(super) struct Program<B: Backend> {
     loaded: BTreeMap<DeviceIndex, Arc<dyn Kernels<B::Stream>>>,
-    text: CString,
+    code: Vec<u8>,
     native: Arc<Native<B>>,
 }
 
 impl<B: Backend> Program<B> {
     fn on(&mut self, backend: &B, device: DeviceIndex) -> Result<Arc<dyn Kernels<B::Stream>>> {
         if !self.loaded.contains_key(&device) {
-            self.loaded.insert(device, backend.load_ptx(&self.native.context, device, &self.text)?);
+            self.loaded.insert(device, backend.load(&self.native.context, device, &self.code)?);
         }
         Ok(self.loaded[&device].clone())
     }
 }
 
 /// As C reads it: up to the first zero byte.
-fn c_string(text: &str) -> CString {
-    CString::new(text.split('\0').next().unwrap_or_default()).unwrap_or_default()
+fn c_string(text: &str) -> Vec<u8> {
+    text.bytes().take_while(|&byte| byte != 0).chain([0]).collect()
 }
 
 impl<B: Backend> Runtime<B> {
     pub(crate) fn loads_ptx(&mut self) -> Result<bool> {
-        Ok(B::LOADS_PTX)
+        Ok(B::LANGUAGE == Some(Language::Ptx))
+    }
+
+    pub(crate) fn loads_spirv(&mut self) -> Result<bool> {
+        Ok(B::LANGUAGE == Some(Language::Spirv))
     }
 
     pub(crate) fn module_load(&mut self, context: Context, code: DeviceCode<'_>) -> Result<Module> {
-        let (group, text) = (self.contexts.get(context)?, c_string(code.as_ptx().unwrap_or_default()));
-        let mut program = Program { loaded: BTreeMap::new(), text, native: group.native.clone() };
+        let group = self.contexts.get(context)?;
+        let code = B::LANGUAGE.and_then(|language| match language {
+            Language::Ptx => code.as_ptx().map(c_string),
+            Language::Spirv => code.as_spirv().map(<[u8]>::to_vec),
+        });
+        let code =
+            code.ok_or_else(|| refusal!(UnsupportedFeature, "the driver does not take code in this language"))?;
+        let mut program = Program { loaded: BTreeMap::new(), code, native: group.native.clone() };
         program.on(&self.engine.backend, group.devices[0])?;
         let module = Module::from_raw(self.new_handle());
         Ok(self.modules.insert(module, program))

@@ -255,6 +255,23 @@ cases:
       - host_event_signal(gate)
       - assert usm_read(q, p, 64) == noise(1, 64)
 
+  - id: event/host/after-a-queues-events
+    about: An adapter may use its driver's events again, and a driver may have changed their kind.
+    needs: host_events
+    with: queue
+    steps:
+      - first = event_record(q)
+      - event_wait([first])
+      - event_release(first)
+      - queue_finish(q)
+      - gate = host_event_create(ctx)
+      - assert not event_complete(gate)
+      - queue_wait(q, [gate])
+      - done = event_record(q)
+      - assert not event_complete(done)
+      - host_event_signal(gate)
+      - event_wait([done])
+
   - id: event/host/other-queues-go-on
     needs: host_events
     with: [queue, second-queue]

@@ -1,4 +1,4 @@
-# Modules of the user's own PTX.
+# Modules of the user's own PTX or SPIR-V.
 version: 1
 setups:
   module:
@@ -16,6 +16,11 @@ setups:
       ld.param.u32 m, [more]; cvt.u64.u32 w, m; atom.global.add.u64 w, [total], w; ld.param.u64 a, [out];
       st.global.u64 [a], w; ret; }"
     - m = module_load(ctx, text)
+  spirv:
+    - ctx = context_create(devices())
+    - q = queue_create(ctx, device(0))
+    - p = usm_device_alloc(ctx, device(0), 1024)
+    - m = module_load(ctx, spirv_sample)
 cases:
   - id: module/launch/grid-and-shared-memory
     needs: ptx
@@ -148,3 +153,57 @@ cases:
       - r = queue_create(context_create([device(0)]), device(0))
       - module_launch(r, m, "count", [1, 1, 1], [1, 1, 1], 0, [2, p]) -> undefined
       - expect_finding("wrong-context")
+
+  # The modules of SPIR-V have the same kernels. Their text is in conformance/src/target/spirv.
+  - id: module/spirv/grid-and-local-memory
+    needs: spirv
+    with: spirv
+    for: {shared: [12, 32768]}
+    steps:
+      - usm_write(q, p, iota(1, 6))
+      - module_launch(q, m, "mirror", [1, 2, 1], [3, 1, 1], shared, [p])
+      - assert usm_read(q, p, 24) == words(3, 2, 1, 6, 5, 4)
+
+  - id: module/spirv/variables-last-from-launch-to-launch
+    needs: spirv
+    with: spirv
+    steps:
+      - other = module_load(ctx, spirv_sample)
+      - module_launch(q, m, "count", [1, 1, 1], [1, 1, 1], 0, [2, p])
+      - module_launch(q, m, "count", [1, 1, 1], [1, 1, 1], 0, [2, p + 8])
+      - module_launch(q, other, "count", [1, 1, 1], [1, 1, 1], 0, [2, p + 16])
+      - module_release(other)
+      - assert usm_read(q, p, 24) == words(5, 0, 7, 0, 5, 0)
+
+  - id: module/spirv/each-device-has-its-own-variables
+    needs: spirv and devices >= 2
+    with: spirv
+    steps:
+      - r = queue_create(ctx, device(1))
+      - far = usm_device_alloc(ctx, device(1), 8)
+      - module_launch(q, m, "count", [1, 1, 1], [1, 1, 1], 0, [2, p])
+      - module_launch(r, m, "count", [1, 1, 1], [1, 1, 1], 0, [2, far])
+      - assert usm_read(r, far, 8) == words(5, 0)
+
+  - id: module/spirv/invalid
+    needs: spirv
+    with: spirv
+    steps:
+      - module_load(ctx, noise(1, 64)) -> invalid_binary
+      - module_load(ctx, spirv_importer) -> invalid_binary
+
+  - id: module/spirv/refused-launches
+    needs: spirv
+    with: spirv
+    steps:
+      - module_launch(q, m, "mirrors", [1, 1, 1], [1, 1, 1], 4, [p]) -> invalid_kernel_name
+      - module_launch(q, m, "mirror", [1, 1, 1], [1, 1, 1], 0, [p]) -> invalid_kernel_args
+      - module_launch(q, m, "count", [1, 1, 1], [1, 1, 1], 4, [2, p]) -> invalid_kernel_args
+      - module_launch(q, m, "count", [1, 1, 1], [2, 1, 1], 0, [2, p]) -> invalid_work_dimension
+      - module_launch(q, m, "mirror", [1, 1, 1], [1, 1, 1], 1048576, [p]) -> out_of_resources
+
+  - id: module/spirv/not-modelled
+    needs: spirv and findings
+    with: spirv
+    steps:
+      - module_launch(q, module_load(ctx, spirv_odd), "enqueues", [1, 1, 1], [1, 1, 1], 0, []) -> unsupported_feature

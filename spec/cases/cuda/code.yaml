@@ -173,11 +173,11 @@ cases:
       - assert cuOccupancyMaxActiveBlocksPerMultiprocessor(as_function(k), 32, 0) > 0
       - cuKernelSetCacheConfig(k, 3, 0)
       - cuKernelSetCacheConfig(k, 4, 0) -> invalid_value
-      - cuKernelSetCacheConfig(k, 0, 99) -> invalid_device
+      - cuKernelSetCacheConfig(k, 0, 999) -> invalid_device
       - cuKernelGetAttribute(16, k, 0) -> invalid_value
-      - cuKernelGetAttribute(1, k, 99) -> invalid_device
+      - cuKernelGetAttribute(1, k, 999) -> invalid_device
       - cuKernelSetAttribute(0, 1, k, 0) -> invalid_value
-      - cuKernelSetAttribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 1, k, 99) -> invalid_device
+      - cuKernelSetAttribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 1, k, 999) -> invalid_device
   - id: cuda/library/bounds-of-settings
     with: [code, library]
     steps:

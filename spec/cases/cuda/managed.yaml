@@ -148,3 +148,19 @@ cases:
       - cuMemRangeGetAttributes([out], [4], [asked], 1, m, 0) -> invalid_value
       - cuMemRangeGetAttributes([out], [4], [asked], 1, cuMemAlloc(8), 8) -> invalid_value
       - cuMemRangeGetAttributes([out], [4], [asked], 1, m, size)
+
+  - id: cuda/managed/no-concurrent-access
+    simulate: {cuda_attributes: {89: 0}}
+    steps:
+      - m = cuMemAllocManaged(page_size, CU_MEM_ATTACH_GLOBAL)
+      - own, host = [CUmemLocation(CU_MEM_LOCATION_TYPE_DEVICE, 0), CUmemLocation(CU_MEM_LOCATION_TYPE_HOST)]
+      - cuMemPrefetchAsync(m, 1, 0, null) -> invalid_device | invalid_value
+      - cuMemPrefetchAsync(m, 1, CU_DEVICE_CPU, null) -> invalid_device | invalid_value
+      - cuMemPrefetchAsync_v2(m, 1, own, 0, null) -> invalid_device | invalid_value
+      - cuMemPrefetchAsync_v2(m, 1, host, 0, null) -> invalid_device | invalid_value
+      - cuMemAdvise(m, 1, CU_MEM_ADVISE_SET_PREFERRED_LOCATION, 0) -> invalid_device | invalid_value
+      - cuMemAdvise_v2(m, 1, CU_MEM_ADVISE_SET_ACCESSED_BY, own) -> invalid_device | invalid_value
+      - cuMemAdvise(m, 1, CU_MEM_ADVISE_SET_PREFERRED_LOCATION, CU_DEVICE_CPU)
+      - cuMemAdvise(m, 1, CU_MEM_ADVISE_SET_READ_MOSTLY, 0)
+      - cuMemAdvise_v2(m, 1, CU_MEM_ADVISE_SET_ACCESSED_BY, host)
+      - cuMemAdvise_v2(m, 1, CU_MEM_ADVISE_SET_READ_MOSTLY, own)

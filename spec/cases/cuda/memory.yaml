@@ -35,8 +35,8 @@ cases:
   - id: cuda/alloc/more-than-the-device
     steps:
       - cuMemAlloc(cuDeviceTotalMem(0) + 1) -> out_of_memory
-      - cuMemAllocPitch(1 GiB, 1024, 4) -> out_of_memory
-      - cuMemAllocAsync(1 TiB, null) -> out_of_memory
+      - cuMemAllocPitch(1 GiB, 8192, 4) -> out_of_memory
+      - cuMemAllocAsync(8 TiB, null) -> out_of_memory
       - cuMemAlloc(64 MiB)
   - id: cuda/alloc/host-flags
     for: {flags: [0, 1, 2, 3, 4, 7]}
@@ -155,7 +155,7 @@ cases:
       - cuMemPrefetchAsync(null, 8, target, null) -> invalid_value
       - cuMemPrefetchAsync(m, 0, target, null) -> invalid_value
       - cuMemPrefetchAsync(m + 1, 8 KiB, target, null) -> invalid_value
-      - cuMemPrefetchAsync(m, 8 KiB, 99, null) -> invalid_device
+      - cuMemPrefetchAsync(m, 8 KiB, 999, null) -> invalid_device
       - cuMemPrefetchAsync(m, 8 KiB, target, null)
       - assert read(m, 8 KiB) == noise(1, 8 KiB)
   - id: cuda/managed/other-kinds
@@ -171,8 +171,8 @@ cases:
     for: {advice: [3, 5, 6]}
     steps:
       - m = allocate(managed, 64)
-      - cuMemAdvise(m, 64, advice, 99) -> invalid_device
-      - cuMemAdvise_v2(m, 64, advice, CUmemLocation(CU_MEM_LOCATION_TYPE_DEVICE, 99)) -> invalid_value
+      - cuMemAdvise(m, 64, advice, 999) -> invalid_device
+      - cuMemAdvise_v2(m, 64, advice, CUmemLocation(CU_MEM_LOCATION_TYPE_DEVICE, 999)) -> invalid_value
       - cuMemAdvise(m, 64, advice, 0)
       - cuMemAdvise_v2(m, 64, advice, CUmemLocation(CU_MEM_LOCATION_TYPE_HOST))
   - id: cuda/managed/advice-ignores-the-device
@@ -193,7 +193,7 @@ cases:
       - cuMemAdvise_v2(m, 64, CU_MEM_ADVISE_SET_READ_MOSTLY, CUmemLocation(0)) -> invalid_value
       - cuMemAdvise_v2(m, 64, CU_MEM_ADVISE_SET_ACCESSED_BY, CUmemLocation(CU_MEM_LOCATION_TYPE_HOST_NUMA)) -> invalid_value
       - cuMemPrefetchAsync_v2(m, 64, CUmemLocation(5), 0, null) -> invalid_value
-      - cuMemPrefetchAsync_v2(m, 64, CUmemLocation(CU_MEM_LOCATION_TYPE_DEVICE, 99), 0, null) -> invalid_device
+      - cuMemPrefetchAsync_v2(m, 64, CUmemLocation(CU_MEM_LOCATION_TYPE_DEVICE, 999), 0, null) -> invalid_device
       - cuMemPrefetchAsync_v2(m, 64, CUmemLocation(CU_MEM_LOCATION_TYPE_HOST_NUMA, 99), 0, null) -> invalid_value
       - cuMemPrefetchAsync_v2(m, 64, gpu, 1, null) -> invalid_value
       - cuMemPrefetchAsync_v2(m, 64, gpu, 0, null)

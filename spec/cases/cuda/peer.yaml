@@ -16,10 +16,10 @@ cases:
   - id: cuda/peer/query-itself
     steps:
       - assert cuDeviceCanAccessPeer(0, 0) == 0
-      - cuDeviceCanAccessPeer(0, 99) -> invalid_device
+      - cuDeviceCanAccessPeer(0, 999) -> invalid_device
       - cuDeviceCanAccessPeer(-1, 0) -> invalid_device
       - cuDeviceGetP2PAttribute(CU_DEVICE_P2P_ATTRIBUTE_ACCESS_SUPPORTED, 0, 0) -> invalid_device
-      - cuDeviceGetP2PAttribute(CU_DEVICE_P2P_ATTRIBUTE_ACCESS_SUPPORTED, 0, 99) -> invalid_device
+      - cuDeviceGetP2PAttribute(CU_DEVICE_P2P_ATTRIBUTE_ACCESS_SUPPORTED, 0, 999) -> invalid_device
   - id: cuda/peer/enable-itself
     steps:
       - cuCtxEnablePeerAccess(null, 0) -> invalid_context

@@ -29,9 +29,9 @@ cases:
       - assert cuDeviceGetMemPool(0) == pool
       - assert handle(cuPointerGetAttribute(CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE, cuMemAllocAsync(8, null))) == pool
       - cuMemPoolDestroy(pool) -> invalid_value
-      - cuDeviceGetDefaultMemPool(99) -> invalid_device
-      - cuDeviceGetMemPool(99) -> invalid_value
-      - cuDeviceSetMemPool(99, pool) -> invalid_value
+      - cuDeviceGetDefaultMemPool(999) -> invalid_device
+      - cuDeviceGetMemPool(999) -> invalid_value
+      - cuDeviceSetMemPool(999, pool) -> invalid_value
   - id: cuda/pool/null
     with: pool
     steps:
@@ -48,10 +48,11 @@ cases:
       - cuMemPoolCreate(CUmemPoolProps(allocType=0, location=gpu)) -> invalid_value
       - cuMemPoolCreate(CUmemPoolProps(allocType=1, handleTypes=2, location=gpu)) -> invalid_value
       - cuMemPoolCreate(CUmemPoolProps(allocType=1)) -> invalid_value
-      - cuMemPoolCreate(CUmemPoolProps(allocType=1, location=CUmemLocation(1, 99))) -> invalid_value
+      - cuMemPoolCreate(CUmemPoolProps(allocType=1, location=CUmemLocation(1, 999))) -> invalid_value
   - id: cuda/pool/of-host-memory
     steps:
       - cuMemPoolCreate(CUmemPoolProps(allocType=1, location=CUmemLocation(CU_MEM_LOCATION_TYPE_HOST_NUMA, 99))) -> invalid_value
+      - cuMemPoolCreate(CUmemPoolProps(allocType=1, handleTypes=1, location=CUmemLocation(CU_MEM_LOCATION_TYPE_HOST))) -> invalid_value
       - pool = cuMemPoolCreate(CUmemPoolProps(allocType=1, location=CUmemLocation(CU_MEM_LOCATION_TYPE_HOST)))
       - cuMemPoolSetAccess(pool, CUmemAccessDesc(CUmemLocation(CU_MEM_LOCATION_TYPE_DEVICE, 0), 3), 1)
   - id: cuda/pool/by-location
@@ -101,12 +102,12 @@ cases:
     with: pool
     steps:
       - assert cuMemPoolGetAccess(pool, gpu) == CU_MEM_ACCESS_FLAGS_PROT_READWRITE
-      - cuMemPoolGetAccess(pool, CUmemLocation(1, 99)) -> invalid_value
+      - cuMemPoolGetAccess(pool, CUmemLocation(1, 999)) -> invalid_value
       - cuMemPoolSetAccess(pool, null, 1) -> invalid_value
       - cuMemPoolSetAccess(pool, CUmemAccessDesc(gpu, 0), 1) -> invalid_device
       - cuMemPoolSetAccess(pool, CUmemAccessDesc(gpu, 1), 1) -> not_supported
       - cuMemPoolSetAccess(pool, CUmemAccessDesc(gpu, 2), 1) -> invalid_value
-      - cuMemPoolSetAccess(pool, CUmemAccessDesc(CUmemLocation(1, 99), 3), 1) -> invalid_device
+      - cuMemPoolSetAccess(pool, CUmemAccessDesc(CUmemLocation(1, 999), 3), 1) -> invalid_device
       - cuMemPoolSetAccess(pool, CUmemAccessDesc(CUmemLocation(0), 3), 1) -> not_supported
       - cuMemPoolSetAccess(pool, CUmemAccessDesc(gpu, 3), 1)
   - id: cuda/pool/host-pool-has-no-own-device
@@ -153,7 +154,7 @@ cases:
     steps:
       - cuMemPoolSetAttribute(pool, 0, cell(0)) -> invalid_value
       - cuMemPoolGetAccess(pool, CUmemLocation(0)) -> invalid_value
-      - cuMemGetDefaultMemPool(CUmemLocation(1, 99), CU_MEM_ALLOCATION_TYPE_PINNED) -> invalid_value
+      - cuMemGetDefaultMemPool(CUmemLocation(1, 999), CU_MEM_ALLOCATION_TYPE_PINNED) -> invalid_value
   - id: cuda/pool/null-in-each-call
     with: pool
     steps:

@@ -3,7 +3,7 @@ version: 1
 cases:
   - id: level-zero/init/no-visible-device
     bare: true
-    simulate: {visible_devices: "99"}
+    simulate: {visible_devices: "999"}
     steps:
       - zeInit(0) -> uninitialized
   - id: level-zero/init/one-visible-device
@@ -27,12 +27,20 @@ cases:
       - map_pages(h, page_size, ZE_HOST_MEM_ALLOC_FLAG_MEM_READ_ONLY) -> unsupported_feature
       - map_pages(h, page_size, 0)
   - id: level-zero/launch/skipped
-    about: The module has only a header and the entry point of a kernel named `abc`.
     simulate: {skip_kernels: true}
     steps:
-      - code = words(0x07230203, 0x10000, 0, 2, 0, 0x4000f, 6, 1, 0x636261)
-      - m = zeModuleCreate(ctx, dev, ze_module_desc_t(inputSize=len(code), pInputModule=cell(code)), log=null)[0]
-      - zeCommandListAppendLaunchKernel(list, zeKernelCreate(m, ze_kernel_desc_t(pKernelName="abc")), ze_group_count_t(1, 1, 1))
+      - m = zeModuleCreate(ctx, dev, ze_module_desc_t(inputSize=len(spirv_sample), pInputModule=cell(spirv_sample)), log=null)[0]
+      - k, p = [zeKernelCreate(m, ze_kernel_desc_t(pKernelName="count")), allocate(host, 8)]
+      - poke(p, words(1, 1))
+      - zeKernelSetArgumentValue(k, 0, 4, cell(2))
+      - zeKernelSetArgumentValue(k, 1, 8, cell(p))
+      - zeCommandListAppendLaunchKernel(list, k, ze_group_count_t(1, 1, 1))
+      - assert read(p, 8) == words(1, 1)
+  - id: level-zero/launch/unsupported-skipped
+    simulate: {skip_unsupported_kernels: true}
+    steps:
+      - m = zeModuleCreate(ctx, dev, ze_module_desc_t(inputSize=len(spirv_odd), pInputModule=cell(spirv_odd)), log=null)[0]
+      - zeCommandListAppendLaunchKernel(list, zeKernelCreate(m, ze_kernel_desc_t(pKernelName="enqueues")), ze_group_count_t(1, 1, 1))
       - finish(list)
   - id: level-zero/misuse/each-has-its-own-finding
     needs: findings

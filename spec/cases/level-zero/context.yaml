@@ -105,3 +105,15 @@ cases:
     steps:
       - zeContextGetStatus(handle(4096)) -> undefined
       - zeContextGetStatus(ctx)
+  - id: level-zero/context/children-destroyed-after-it
+    about: The first one is a finding, and the others are not.
+    needs: findings
+    steps:
+      - other = zeContextCreate(drv, ze_context_desc_t())
+      - first, second = [zeCommandListCreateImmediate(other, dev, ze_command_queue_desc_t()), zeCommandListCreateImmediate(other, dev, ze_command_queue_desc_t())]
+      - zeContextDestroy(other)
+      - zeCommandListAppendBarrier(first) -> undefined
+      - expect_finding("use-after-free")
+      - zeCommandListDestroy(first)
+      - expect_finding("use-after-free")
+      - zeCommandListDestroy(second)

@@ -46,7 +46,7 @@ cases:
   - id: level-zero/init/drivers/by-type
     needs: findings
     steps:
-      - assert zeInitDrivers(8, ze_init_driver_type_desc_t(flags=ZE_INIT_DRIVER_TYPE_FLAG_NPU))[0] == 0
+      - zeInitDrivers(8, ze_init_driver_type_desc_t(flags=ZE_INIT_DRIVER_TYPE_FLAG_NPU)) -> uninitialized
       - assert zeInitDrivers(8, ze_init_driver_type_desc_t(flags=ZE_INIT_DRIVER_TYPE_FLAG_GPU))[0] == 1
   - id: level-zero/driver/version
     steps:

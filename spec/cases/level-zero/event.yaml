@@ -173,3 +173,15 @@ cases:
       - e = zeEventCreate(counters, ze_event_desc_t(signal=ZE_EVENT_SCOPE_FLAG_HOST))
       - zeCommandListAppendBarrier(zeCommandListCreateImmediate(ctx, dev, ze_command_queue_desc_t()), e) -> undefined
       - zeCommandListAppendBarrier(list, e)
+  - id: level-zero/pool/counters-for-ipc
+    steps:
+      - zeEventPoolCreate(ctx, ze_event_pool_desc_t(pNext=counter_based(), flags=ZE_EVENT_POOL_FLAG_IPC, count=1), 0, null) -> unsupported_feature
+      - zeEventPoolCreate(ctx, ze_event_pool_desc_t(pNext=counter_based(), count=1), 0, null)
+  - id: level-zero/event/made-counter-based
+    needs: findings
+    steps:
+      - e = new_event()
+      - zeCommandListAppendSignalEvent(list, e)
+      - finish(list)
+      - zeEventHostSignal(e) -> unsupported_feature
+      - zeEventHostSignal(new_event())

@@ -3,7 +3,7 @@ version: 1
 setups:
   formats:
     - rgba = ze_image_format_t(ZE_IMAGE_FORMAT_LAYOUT_8_8_8_8, ZE_IMAGE_FORMAT_TYPE_UINT, 0, 1, 2, 3)
-    - square = ze_image_desc_t(type=ZE_IMAGE_TYPE_2D, format=rgba, width=4, height=4)
+    - square = ze_image_desc_t(type=ZE_IMAGE_TYPE_2D, format=rgba, width=4, height=4, depth=1)
 cases:
   - id: level-zero/image/create
     needs: images
@@ -38,7 +38,7 @@ cases:
     with: formats
     steps:
       - most = zeDeviceGetImageProperties(dev).maxImageDims2D
-      - zeImageCreate(ctx, dev, ze_image_desc_t(type=ZE_IMAGE_TYPE_2D, format=rgba, width=most + 1, height=1, depth=1)) -> invalid_size | invalid_argument | unsupported_size
+      - zeImageCreate(ctx, dev, ze_image_desc_t(type=ZE_IMAGE_TYPE_2D, format=rgba, width=most + 1, height=1, depth=1)) -> undefined
       - zeImageCreate(ctx, dev, ze_image_desc_t(type=ZE_IMAGE_TYPE_2D, format=rgba, width=most, height=1, depth=1))
   - id: level-zero/image/copy/arguments
     needs: images
@@ -94,13 +94,13 @@ cases:
     steps:
       - i = zeImageCreate(ctx, dev, square)
       - zeCommandListAppendImageCopyFromMemory(list, i, pages(64), ze_image_region_t(width=5, height=1, depth=1)) -> undefined
-      - zeCommandListAppendImageCopyFromMemory(list, i, pages(64), ze_image_region_t(width=4, height=1)) -> invalid_argument
+      - zeCommandListAppendImageCopyFromMemory(list, i, pages(64), ze_image_region_t(width=4, height=1)) -> undefined
       - zeCommandListAppendImageCopyFromMemory(list, i, pages(64), ze_image_region_t(width=4, height=1, depth=1))
   - id: level-zero/image/copy/formats-differ
     needs: findings and images
     with: formats
     steps:
-      - grey = zeImageCreate(ctx, dev, ze_image_desc_t(type=ZE_IMAGE_TYPE_2D, width=4, height=4))
+      - grey = zeImageCreate(ctx, dev, ze_image_desc_t(type=ZE_IMAGE_TYPE_2D, width=4, height=4, depth=1))
       - zeCommandListAppendImageCopy(list, grey, zeImageCreate(ctx, dev, square)) -> undefined
   - id: level-zero/image/copy/without-a-link
     needs: findings and images and devices >= 2 and link(0, 1) == none and link(1, 0) == none

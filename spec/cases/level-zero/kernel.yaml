@@ -68,12 +68,6 @@ cases:
     steps:
       - x, y, z = zeKernelSuggestGroupSize(new_kernel("drygpu_iota"), 1000, 1, 1)
       - assert 1000 % x == 0 and y == 1 and z == 1
-  - id: level-zero/kernel/suggestion-for-no-items
-    needs: findings
-    steps:
-      - k = new_kernel("drygpu_iota")
-      - zeKernelSuggestGroupSize(k, 0, 1, 1) -> invalid_global_width_dimension
-      - zeKernelSuggestGroupSize(k, 1, 1, 1)
   - id: level-zero/kernel/argument/index
     steps:
       - k = new_kernel("drygpu_iota")
@@ -83,7 +77,8 @@ cases:
     needs: findings
     steps:
       - k = new_kernel("drygpu_iota")
-      - zeKernelSetArgumentValue(k, 1, 8, cell(1)) -> invalid_kernel_argument_size
+      - zeKernelSetArgumentValue(k, 1, 3, cell(1)) -> undefined
+      - zeKernelSetArgumentValue(k, 1, 8, cell(1))
       - zeKernelSetArgumentValue(k, 1, 4, cell(1))
   - id: level-zero/kernel/indirect-access
     steps:
@@ -162,19 +157,41 @@ cases:
     steps:
       - zeCommandListAppendLaunchKernel(new_list(device(1)), k, groups) -> undefined
       - zeCommandListAppendLaunchKernel(list, k, groups)
-  - id: level-zero/launch/two-dimensions-are-not-modelled
-    with: iota
-    needs: findings
-    steps:
-      - zeCommandListAppendLaunchKernel(list, k, ze_group_count_t(2, 2, 1)) -> unsupported_feature
-      - zeCommandListAppendLaunchKernel(list, k, groups)
-  - id: level-zero/launch/other-kernels-are-not-modelled
-    about: The module has only a header and the entry point of a kernel named `abc`.
-    needs: findings
+  - id: level-zero/launch/global-offset
     with: iota
     steps:
-      - code = words(0x07230203, 0x10000, 0, 2, 0, 0x4000f, 6, 1, 0x636261)
-      - m = zeModuleCreate(ctx, dev, ze_module_desc_t(inputSize=len(code), pInputModule=cell(code)), log=null)[0]
-      - other = zeKernelCreate(m, ze_kernel_desc_t(pKernelName="abc"))
-      - zeCommandListAppendLaunchKernel(list, other, groups) -> unsupported_feature
+      - write(p, noise(1, 80))
+      - zeKernelSetGlobalOffsetExp(null, 4, 0, 0) -> invalid_null_handle
+      - zeKernelSetGlobalOffsetExp(k, 4, 0, 0)
+      - zeCommandListAppendLaunchKernel(list, k, ze_group_count_t(1, 1, 1))
+      - assert read(p, 80) == patch(noise(1, 80), 16, iota(9, 16))
+  - id: level-zero/launch/with-parameters
+    with: iota
+    steps:
+      - zeCommandListAppendLaunchKernelWithParameters(list, k, null, null) -> invalid_null_pointer
+      - zeCommandListAppendLaunchKernelWithParameters(list, k, groups, null)
+      - assert read(p, 80) == iota(5, 20)
+  - id: level-zero/launch/cooperative
+    with: iota
+    steps:
+      - zeKernelSuggestMaxCooperativeGroupCount(null) -> invalid_null_handle
+      - most = zeKernelSuggestMaxCooperativeGroupCount(k)
+      - zeCommandListAppendLaunchCooperativeKernel(list, k, ze_group_count_t(most + 1, 1, 1)) -> invalid_argument
+      - zeCommandListAppendLaunchCooperativeKernel(list, k, ze_group_count_t(most, 1, 1))
+      - assert read(p, 80) == iota(5, 20)
+  - id: level-zero/launch/on-a-copy-engine
+    needs: findings
+    with: iota
+    steps:
+      - copies = zeCommandListCreateImmediate(ctx, dev, ze_command_queue_desc_t(ordinal=1))
+      - zeCommandListAppendLaunchKernel(copies, k, groups) -> undefined
       - zeCommandListAppendLaunchKernel(list, k, groups)
+  - id: level-zero/kernel/settings
+    with: iota
+    steps:
+      - zeKernelSetCacheConfig(null, 1) -> invalid_null_handle
+      - zeKernelSetCacheConfig(k, 4) -> invalid_enumeration
+      - zeKernelSetCacheConfig(k, 3)
+      - zeKernelSetIndirectAccess(k, 5)
+      - assert zeKernelGetIndirectAccess(k) == 5
+      - zeKernelGetSourceAttributes(k, null)

@@ -16,10 +16,15 @@ cases:
   - id: level-zero/limits/pattern
     needs: findings
     steps:
-      - most = zeDeviceGetCommandQueueGroupProperties(dev, 16)[1][0].maxMemoryFillPatternSize
-      - p = zeMemAllocDevice(ctx, ze_device_mem_alloc_desc_t(), 2 * most, 2 * most, dev)
-      - zeCommandListAppendMemoryFill(list, p, pages(2 * most), 2 * most, 2 * most) -> invalid_size | invalid_argument
-      - zeCommandListAppendMemoryFill(list, p, pages(most), most, most)
+      - most = zeDeviceGetCommandQueueGroupProperties(dev, 16)[1][1].maxMemoryFillPatternSize
+      - copies = zeCommandListCreateImmediate(ctx, dev, ze_command_queue_desc_t(ordinal=1))
+      - p = zeMemAllocDevice(ctx, ze_device_mem_alloc_desc_t(), 6 * most, 0, dev)
+      - zeCommandListAppendMemoryFill(copies, p, pages(2 * most), 2 * most, 2 * most) -> undefined
+      - zeCommandListAppendMemoryFill(copies, p, pages(3), 3, 6) -> undefined
+      - zeCommandListAppendMemoryFill(list, p, pages(1), 0, 6) -> undefined
+      - zeCommandListAppendMemoryFill(copies, p, pages(most), most, most)
+      - finish(copies)
+      - zeCommandListAppendMemoryFill(list, p, pages(2 * most), 2 * most, 2 * most)
   - id: level-zero/limits/allocation
     needs: findings
     steps:

@@ -153,8 +153,8 @@ cases:
     steps:
       - p = allocate(local, 64)
       - r = ze_copy_region_t(width=4, height=2)
-      - zeCommandListAppendMemoryCopyRegion(list, p, r, 8, 0, pages(64), ze_copy_region_t(width=4, height=1), 8, 0) -> invalid_argument
-      - zeCommandListAppendMemoryCopyRegion(list, p, r, 3, 0, pages(64), r, 8, 0) -> invalid_argument
+      - zeCommandListAppendMemoryCopyRegion(list, p, r, 8, 0, pages(64), ze_copy_region_t(width=4, height=1), 8, 0) -> undefined
+      - zeCommandListAppendMemoryCopyRegion(list, p, r, 3, 0, pages(64), r, 8, 0) -> undefined
       - zeCommandListAppendMemoryCopyRegion(list, p, ze_copy_region_t(), 8, 0, pages(64), ze_copy_region_t(), 8, 0)
       - zeCommandListAppendMemoryCopyRegion(list, p, r, 4, 0, pages(64), r, 8, 0)
   - id: level-zero/fill/arguments
@@ -178,19 +178,15 @@ cases:
       - zeCommandListAppendMemoryFill(list, p, cell(words(1)), 4, 6) -> invalid_size
       - zeCommandListAppendMemoryFill(list, p, cell(words(1)), 4, 8)
   - id: level-zero/fill/misaligned
-    needs: findings
     steps:
       - p = allocate(local, 64)
-      - zeCommandListAppendMemoryFill(list, p + 2, cell(words(1)), 4, 8) -> unsupported_alignment
-      - zeCommandListAppendMemoryFill(list, p + 4, cell(words(1)), 4, 8)
+      - zeCommandListAppendMemoryFill(list, p + 2, cell(words(1)), 4, 8)
+      - assert read(p + 2, 8) == words(1, 1)
   - id: level-zero/fill/odd-pattern
-    needs: findings
     steps:
       - p = allocate(local, 64)
-      # Wherever `p` lies, one of these is no multiple of three.
-      - zeCommandListAppendMemoryFill(list, p, cell(words(1)), 3, 12) -> invalid_size | invalid_argument
-      - zeCommandListAppendMemoryFill(list, p + 1, cell(words(1)), 3, 12) -> invalid_size | invalid_argument
-      - zeCommandListAppendMemoryFill(list, p, cell(words(1)), 4, 12)
+      - zeCommandListAppendMemoryFill(list, p + 1, cell(bytes(1, 2, 3)), 3, 12)
+      - assert read(p + 1, 12) == repeat(bytes(1, 2, 3), 12)
   - id: level-zero/fill/empty
     needs: findings
     steps:

@@ -6,7 +6,7 @@ cases:
     steps:
       - h = pages(2 * page_size)
       - assert map_pages(h, 2 * page_size, 0) == h
-      - assert zeMemGetAllocProperties(ctx, h + page_size)[0].type == ZE_MEMORY_TYPE_HOST_IMPORTED
+      - assert zeMemGetAllocProperties(ctx, h + page_size)[0].type == ZE_MEMORY_TYPE_HOST
   - id: level-zero/map/keeps-the-bytes
     needs: host_registration
     steps:
@@ -43,14 +43,14 @@ cases:
     about: The host can use its pages, but they are the driver's.
     needs: findings and host_registration
     steps:
-      - map_pages(zeMemAllocHost(ctx, ze_host_mem_alloc_desc_t(), page_size, page_size), page_size, 0) -> invalid_argument
+      - map_pages(zeMemAllocHost(ctx, ze_host_mem_alloc_desc_t(), page_size, page_size), page_size, 0) -> undefined
       - map_pages(pages(page_size), page_size, 0)
   - id: level-zero/map/whole-pages
     needs: findings and host_registration
     steps:
       - h = pages(2 * page_size)
-      - map_pages(h + 1, page_size, 0) -> invalid_argument
-      - map_pages(h, page_size + 1, 0) -> invalid_argument
+      - map_pages(h + 1, page_size, 0) -> undefined
+      - map_pages(h, page_size + 1, 0) -> undefined
       - map_pages(h, page_size, 0)
   - id: level-zero/map/overlap
     needs: findings and host_registration
@@ -62,13 +62,14 @@ cases:
   - id: level-zero/map/device-memory
     needs: findings and host_registration
     steps:
-      - map_pages(allocate(local, 64 KiB), page_size, 0) -> invalid_argument
+      - map_pages(allocate(local, 64 KiB), page_size, 0) -> undefined
       - map_pages(pages(page_size), page_size, 0)
   - id: level-zero/map/read-only/needs-the-flag
-    needs: host_registration and read_only_registration
+    about: Intel's driver answers as the operating system does, which may map the pages all the same.
+    needs: findings and host_registration and read_only_registration
     steps:
       - h = read_only_pages(noise(1, page_size))
-      - map_pages(h, page_size, 0) -> invalid_argument
+      - map_pages(h, page_size, 0) -> out_of_host_memory
       - map_pages(h, page_size, ZE_HOST_MEM_ALLOC_FLAG_MEM_READ_ONLY)
       - assert read(h, 64) == noise(1, 64)
   - id: level-zero/map/read-only/is-not-written
@@ -83,3 +84,15 @@ cases:
     steps:
       - allocate(mapped, page_size) -> unsupported_feature
       - allocate(host, page_size)
+  - id: level-zero/map/first-device-alone
+    needs: findings and host_registration and devices >= 2
+    steps:
+      - h, far = [allocate(mapped, page_size), new_list(device(1))]
+      - zeCommandListAppendMemoryCopy(far, h, pages(8), 8) -> out_of_device_memory
+      - m = zeModuleCreate(ctx, device(1), ze_module_desc_t(inputSize=spirv_size, pInputModule=spirv), log=null)[0]
+      - k = zeKernelCreate(m, ze_kernel_desc_t(pKernelName="drygpu_iota"))
+      - zeKernelSetArgumentValue(k, 0, 8, cell(h))
+      - zeKernelSetArgumentValue(k, 1, 4, cell(5))
+      - zeKernelSetArgumentValue(k, 2, 8, cell(1))
+      - zeCommandListAppendLaunchKernel(far, k, ze_group_count_t(1, 1, 1)) -> undefined
+      - zeCommandListAppendMemoryCopy(list, h, pages(8), 8)

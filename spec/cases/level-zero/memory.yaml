@@ -193,3 +193,28 @@ cases:
       - zeCommandListAppendMemAdvise(list, dev, null, 64, 0) -> invalid_null_pointer
       - zeCommandListAppendMemAdvise(list, dev, p, 64, 100) -> invalid_enumeration
       - zeCommandListAppendMemAdvise(list, dev, p, 64, ZE_MEMORY_ADVICE_SET_READ_MOSTLY)
+  - id: level-zero/prefetch/system-memory
+    needs: findings
+    steps:
+      - zeCommandListAppendMemoryPrefetch(list, pages(64), 64) -> invalid_argument
+      - zeCommandListAppendMemoryPrefetch(list, allocate(host, 64), 64)
+  - id: level-zero/copy/from-another-context
+    steps:
+      - other = zeContextCreate(drv, ze_context_desc_t())
+      - h, p = [zeMemAllocHost(other, ze_host_mem_alloc_desc_t(), 8, 0), allocate(local, 8)]
+      - poke(h, noise(1, 8))
+      - zeCommandListAppendMemoryCopyFromContext(null, p, other, h, 8) -> invalid_null_handle
+      - zeCommandListAppendMemoryCopyFromContext(list, p, null, h, 8) -> invalid_null_handle
+      - zeCommandListAppendMemoryCopyFromContext(list, null, other, h, 8) -> invalid_null_pointer
+      - zeCommandListAppendMemoryCopyFromContext(list, p, other, null, 8) -> invalid_null_pointer
+      - zeCommandListAppendMemoryCopyFromContext(list, p, other, h, 8)
+      - assert read(p, 8) == noise(1, 8)
+  - id: level-zero/copy/not-of-that-context
+    needs: findings
+    steps:
+      - other = zeContextCreate(drv, ze_context_desc_t())
+      - h, p = [zeMemAllocHost(other, ze_host_mem_alloc_desc_t(), 8, 0), allocate(local, 16)]
+      - zeCommandListAppendMemoryCopyFromContext(list, p, ctx, h, 8) -> undefined
+      - zeCommandListAppendMemoryCopyFromContext(list, p, other, h, 9) -> undefined
+      - zeCommandListAppendMemoryCopyFromContext(list, p + 9, other, h, 8) -> undefined
+      - zeCommandListAppendMemoryCopyFromContext(list, p, other, h, 8)

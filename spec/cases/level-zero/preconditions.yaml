@@ -3,7 +3,7 @@
 version: 1
 setups:
   images:
-    - square = ze_image_desc_t(type=ZE_IMAGE_TYPE_2D, width=4, height=4)
+    - square = ze_image_desc_t(type=ZE_IMAGE_TYPE_2D, width=4, height=4, depth=1)
     - i, j, h = [zeImageCreate(ctx, dev, square), zeImageCreate(ctx, dev, square), allocate(host, 64)]
   other-context:
     - other = zeContextCreate(drv, ze_context_desc_t())
@@ -168,16 +168,16 @@ cases:
     needs: findings
     steps:
       - pool = zeEventPoolCreate(ctx, ze_event_pool_desc_t(pNext=counter_based(), count=1), 0, null)
-      - zeCommandListAppendEventReset(list, zeEventCreate(pool, ze_event_desc_t())) -> undefined
+      - zeCommandListAppendEventReset(list, zeEventCreate(pool, ze_event_desc_t())) -> invalid_argument
       - zeCommandListAppendEventReset(list, new_event())
   - id: level-zero/image/each-side
     needs: findings and images
     with: images
     steps:
-      - zeImageCreate(ctx, dev, ze_image_desc_t(type=ZE_IMAGE_TYPE_2D, width=4, height=0)) -> invalid_size
-      - zeImageCreate(ctx, dev, ze_image_desc_t(type=ZE_IMAGE_TYPE_3D, width=4, height=4, depth=0)) -> invalid_size
+      - zeImageCreate(ctx, dev, ze_image_desc_t(type=ZE_IMAGE_TYPE_2D, width=4, height=0)) -> undefined
+      - zeImageCreate(ctx, dev, ze_image_desc_t(type=ZE_IMAGE_TYPE_3D, width=4, height=4, depth=0)) -> undefined
       - one, two = [ze_image_region_t(width=1, height=1, depth=1), ze_image_region_t(width=2, height=1, depth=1)]
-      - zeCommandListAppendImageCopyRegion(list, j, i, one, two) -> invalid_argument
+      - zeCommandListAppendImageCopyRegion(list, j, i, one, two) -> undefined
   - id: level-zero/alloc/shared-too-large
     needs: findings and shared_memory
     steps:
@@ -226,6 +226,6 @@ cases:
       - zeCommandListAppendImageCopyToMemory(peer, h, i, null) -> device_lost
   - id: level-zero/init/no-visible-device-for-drivers
     bare: true
-    simulate: {visible_devices: "99"}
+    simulate: {visible_devices: "999"}
     steps:
       - zeInitDrivers(1, ze_init_driver_type_desc_t(flags=1)) -> uninitialized

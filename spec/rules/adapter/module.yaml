@@ -1,4 +1,4 @@
-# Modules of the user's own PTX. What a kernel does with memory is checked while it runs.
+# Modules of the user's own PTX or SPIR-V. What a kernel does with memory is checked while it runs.
 version: 1
 calls:
   - call: module_load
@@ -10,7 +10,7 @@ calls:
       - id: module/invalid
         when: not valid
         then: invalid_binary
-        says: is given text that is not PTX for the context's first device
+        says: is given code that cannot be built for the context's first device
         basis: documented
 
   - call: module_release
@@ -73,7 +73,7 @@ calls:
       - id: module/launch-bounds
         when: not takes_block
         then: invalid_work_dimension
-        says: is given a block that the kernel's `.maxntid` or `.reqntid` does not allow
+        says: is given a block that the kernel's own bounds do not allow
         basis: documented
         source: PTX ISA, Performance-Tuning Directives
       - id: module/not-modelled

@@ -13,6 +13,16 @@ checks:
     rules:
       - use: argument(place != location.numa_node or id == 0)
 
+  - check: concurrent
+    params: {device: int}
+    rules:
+      - id: cuda/managed/no-concurrent-access
+        when: attribute(device, device_attribute.concurrent_managed) == 0
+        then: [invalid_device, invalid_value]
+        says: needs device {device} to use managed memory beside the host, which it cannot
+        basis: assumed
+        source: CUDA Driver API, cuMemPrefetchAsync and cuMemAdvise, which require the attribute and assign no code.
+
 calls:
   - call: cuMemPrefetchAsync
     params: {ptr: pointer, size: size, device: int, stream: stream}
@@ -21,6 +31,8 @@ calls:
       - use: argument(ptr != null and size != 0)
       - {use: device(device), when: device != -1}
       - use: managed(ptr, size)
+      - {use: concurrent(device), when: device != -1}
+      - use: concurrent(device_of(stream_context(stream)))
 
   - call: cuMemPrefetchAsync_v2
     params: {ptr: pointer, size: size, place: location, id: int, flags: size, stream: stream}
@@ -31,6 +43,8 @@ calls:
       - {use: device(id), when: place == location.device}
       - use: numa_node(place, id)
       - use: managed(ptr, size)
+      - {use: concurrent(id), when: place == location.device}
+      - use: concurrent(device_of(stream_context(stream)))
 
   - call: cuMemAdvise
     params: {ptr: pointer, size: size, advice: advice, device: int}
@@ -39,6 +53,7 @@ calls:
       - use: argument(ptr != null and size != 0 and known(advice))
       - {use: device(device), when: "device != -1 and advice in [advice.prefer, advice.accessed_by, advice.not_accessed_by]"}
       - use: managed(ptr, size)
+      - {use: concurrent(device), when: "device != -1 and advice in [advice.prefer, advice.accessed_by]"}
 
   - call: cuMemAdvise_v2
     params: {ptr: pointer, size: size, advice: advice, place: location, id: int}
@@ -59,6 +74,7 @@ calls:
         source: NVIDIA driver 580. The documentation says that the advice is kept.
       - use: argument(size != 0)
       - use: managed(ptr, size)
+      - {use: concurrent(id), when: "place == location.device and advice in [advice.prefer, advice.accessed_by]"}
 
   - call: cuStreamAttachMemAsync
     params: {stream: stream, ptr: pointer, size: size, flags: size}

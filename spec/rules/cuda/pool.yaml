@@ -128,6 +128,7 @@ calls:
       - use: started
       - use: out(out)
       - use: argument(allocation_type in [1, 2] and handle_types in [0, 1, 8] and place in [location.device, location.host, location.numa_node])
+      - use: argument(place != location.host or handle_types == 0)
       - use: pool_place(place, id, allocation_type)
 
   - call: cuMemPoolDestroy

@@ -38,6 +38,19 @@ checks:
         finding: read-only-write
         says: writes {ptr}, which is read-only for devices
         basis: documented
+      - id: level-zero/map/copy-on-another-device
+        when: copies and kind(ptr) == memory.imported and not maps_for(context_of(list), device_of(list))
+        then: out_of_device_memory
+        says: is given {ptr}, which is mapped for the context's first device alone
+        basis: documented
+        source: Intel's compute-runtime, context.cpp and unified_memory_manager.cpp
+      - id: level-zero/map/on-another-device
+        when: kind(ptr) == memory.imported and not maps_for(context_of(list), device_of(list))
+        then: undefined
+        answer: invalid_argument
+        says: uses {ptr} from {device_of(list)}, and it is mapped for the context's first device alone
+        basis: documented
+        source: Intel's compute-runtime, context.cpp and unified_memory_manager.cpp
       - id: level-zero/memory/no-link
         when: >-
           kind(ptr) == memory.device
@@ -49,6 +62,28 @@ checks:
         basis: documented
       - {use: working(home(ptr)), when: kind(ptr) == memory.device}
 
+  - check: engine
+    params: {ordinal: size, index: size}
+    rules:
+      - id: level-zero/list/no-such-queue
+        when: ordinal >= limit.queue_groups or index >= limit.queues
+        then: invalid_argument
+        basis: documented
+        source: Intel's compute-runtime, device.cpp
+
+  - check: queue_settings
+    params: {context: context, device: device, out: bool, valid: bool, ordinal: size, index: size}
+    rules:
+      - use: place(context, device, out)
+      - use: enumeration(valid)
+      - use: engine(ordinal, index)
+
+  - check: only_immediate
+    params: {list: command_list}
+    source: *api
+    rules:
+      - {id: level-zero/list/not-immediate, when: not immediate(list), then: invalid_argument, basis: documented}
+
 calls:
   - call: zeCommandListCreateImmediate
     params:
@@ -56,13 +91,7 @@ calls:
        priority: priority}
     fails: out_of_device_memory
     rules:
-      - use: place(context, device, out)
-      - use: enumeration(known(flags) and known(mode) and known(priority))
-      - id: level-zero/list/no-such-queue
-        when: ordinal >= limit.queue_groups or index >= limit.queues
-        then: invalid_argument
-        basis: assumed
-        source: The header sets both limits, and assigns no code.
+      - use: queue_settings(context, device, out, known(flags) and known(mode) and known(priority), ordinal, index)
 
   - call: zeCommandListDestroy
     params: {list: command_list}
@@ -77,16 +106,48 @@ calls:
       - use: pointers(out)
   - {call: zeCommandListGetDeviceHandle, params: *question, rules: *answerable}
   - {call: zeCommandListGetContextHandle, params: *question, rules: *answerable}
+  - {call: zeCommandListGetOrdinal, params: *question, rules: *answerable}
+  - call: zeCommandListImmediateGetIndex
+    params: *question
+    rules:
+      - use: live(list, object.command_list)
+      - use: pointers(out)
+      - use: only_immediate(list)
 
   - call: zeCommandListHostSynchronize
     params: {list: command_list, timeout: int}
     fails: device_lost
-    rules: &on_list [use: list(list)]
+    rules:
+      - use: list(list)
+      - use: only_immediate(list)
 
   - call: zeCommandListAppendBarrier
     params: {list: command_list, signal: event, waits: event list}
     fails: out_of_device_memory
-    rules: *on_list
+    rules: [use: list(list)]
+
+  - call: zeCommandListAppendMemoryRangesBarrier
+    params: {list: command_list, out: bool, signal: event, waits: event list}
+    fails: out_of_device_memory
+    rules:
+      - use: list(list)
+      - use: pointers(out)
+
+  - call: zeCommandListAppendMemoryCopyFromContext
+    params: {list: command_list, dst: pointer, context: context, src: pointer, size: size, signal: event, waits: event list}
+    fails: out_of_device_memory
+    source: *api
+    rules:
+      - use: list(list)
+      - use: live(context, object.context)
+      - use: pointers(dst != null and src != null)
+      - id: level-zero/copy/not-of-that-context
+        when: owner(src) != context or size > room(src)
+        then: undefined
+        answer: invalid_argument
+        says: reads {size} bytes from {src} on, which are no memory of {context}
+        basis: documented
+      - use: operand(list, dst, size, true, true)
 
   - call: zeCommandListAppendMemoryCopy
     params: {list: command_list, dst: pointer, src: pointer, size: size, signal: event, waits: event list}
@@ -126,10 +187,11 @@ calls:
     rules:
       - id: level-zero/region/short-pitch
         when: not apart
-        then: invalid_argument
+        then: undefined
+        answer: invalid_argument
         says: is given a pitch for {ptr} that is shorter than a row or a slice
-        basis: assumed
-        source: The header assigns no code to rows that overlap.
+        basis: documented
+        source: Intel's compute-runtime, cmdlist_hw.inl, which has no check
       - use: operand(list, ptr, span, writes, true)
 
   - call: ranges
@@ -153,12 +215,13 @@ calls:
       - use: list(list)
       - use: pointers(out and ptr != null)
       - id: level-zero/fill/bad-pattern
-        when: not power_of_two(pattern) or pattern > limit.pattern
-        then: [invalid_size, invalid_argument]
-        basis: assumed
-        source: The header sets both limits, and assigns no code.
+        when: pattern == 0 or copy_only(list) and (not power_of_two(pattern) or pattern > limit.pattern)
+        then: undefined
+        answer: invalid_size
+        says: is given a pattern of {pattern} bytes, which {list} cannot take
+        basis: documented
+        source: Intel's compute-runtime, cmdlist_hw.inl, which has no check
       - {id: level-zero/fill/whole-patterns, when: size % pattern != 0, then: invalid_size, basis: documented}
-      - {id: level-zero/fill/misaligned, when: ptr % pattern != 0, then: unsupported_alignment, basis: documented}
       - id: level-zero/fill/empty
         when: size == 0
         then: events_only
@@ -172,6 +235,11 @@ calls:
       - use: list(list)
       - use: pointers(ptr != null)
       - use: not_freed(ptr)
+      - id: level-zero/prefetch/system-memory
+        when: owner(ptr) == null
+        then: invalid_argument
+        basis: documented
+        source: Intel's compute-runtime, cmdlist_hw.inl
       - use: owned(context_of(list), ptr)
 
   - call: zeCommandListAppendMemAdvise

@@ -36,6 +36,13 @@ checks:
     source: *api
     rules:
       - {id: level-zero/handle/null, when: it == null, then: invalid_null_handle, basis: documented}
+      - id: level-zero/handle/context-destroyed
+        when: outlives_context(it)
+        then: undefined
+        answer: invalid_argument
+        finding: use-after-free
+        says: uses {it} after the destruction of {context_of(it)}, which it belongs to
+        basis: documented
       - id: level-zero/handle/destroyed
         when: object(it) == object.released
         then: undefined
@@ -59,6 +66,17 @@ checks:
     params: {it: handle, wanted: object}
     source: *api
     rules:
+      - id: level-zero/handle/destroyed-late-again
+        when: is_forgiven(it)
+        then: proceed
+        basis: assumed
+        source: One mistake in the order is one finding, and a user cannot change that of Intel's runtime.
+      - id: level-zero/handle/destroyed-after-its-context
+        when: outlives_context(it)
+        then: proceed
+        finding: use-after-free
+        says: destroys {it} after {context_of(it)}, which it belongs to; a context must be destroyed last
+        basis: documented
       - id: level-zero/handle/destroyed-twice
         when: object(it) == object.released
         then: undefined

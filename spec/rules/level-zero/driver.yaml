@@ -8,8 +8,8 @@ checks:
         when: device_count == 0
         then: uninitialized
         says: finds no device that ZE_AFFINITY_MASK lets through
-        basis: assumed
-        source: A driver with no device has nothing to initialise.
+        basis: documented
+        source: Intel's compute-runtime, driver.cpp
 
 calls:
   - call: zeInit
@@ -29,7 +29,11 @@ calls:
     rules:
       - use: pointers(out)
       - use: enumeration(size(flags) != 0)
-      - {id: level-zero/init/no-such-driver, when: "not has(flags, init_flags.gpu)", then: no_driver, basis: documented}
+      - id: level-zero/init/no-such-driver
+        when: not has(flags, init_flags.gpu)
+        then: uninitialized
+        basis: documented
+        source: Intel's compute-runtime, driver.cpp
       - use: some_device
 
   - call: zeDriverGet
@@ -47,6 +51,7 @@ calls:
   - {call: zeDriverGetProperties, params: *driver, rules: *of_driver}
   - {call: zeDriverGetExtensionProperties, params: *driver, rules: *of_driver}
   - {call: zeDriverGetLastErrorDescription, params: *driver, rules: *of_driver}
+  - {call: zeDriverGetIpcProperties, params: *driver, rules: *of_driver}
   - {call: zeDeviceGet, params: *driver, rules: *of_driver}
 
   - call: zeDriverGetExtensionFunctionAddress
@@ -57,8 +62,8 @@ calls:
       - id: level-zero/driver/no-such-function
         when: not found
         then: [invalid_argument, unsupported_feature]
-        basis: assumed
-        source: The header assigns no code to an unknown name.
+        basis: documented
+        source: Intel's compute-runtime, extension_function_address.cpp
 
   - call: zeDriverGetDefaultContext
     params: {driver: driver}

@@ -27,6 +27,11 @@ calls:
       - use: pointers(out)
       - use: enumeration(known(flags))
       - {id: level-zero/pool/empty, when: count == 0, then: invalid_size, basis: documented}
+      - id: level-zero/pool/counters-for-ipc
+        when: counter_based and has(flags, pool_flags.ipc)
+        then: unsupported_feature
+        basis: documented
+        source: Intel's compute-runtime, event.cpp
 
   - call: zeEventPoolDestroy
     params: {pool: pool, events: event list}
@@ -51,8 +56,8 @@ calls:
       - id: level-zero/event/bad-index
         when: index >= capacity(pool)
         then: invalid_argument
-        basis: assumed
-        source: The header sets the limit, and assigns no code.
+        basis: documented
+        source: Intel's compute-runtime, event.cpp
       - id: level-zero/event/index-taken
         when: event_at(pool, index) != null
         then: undefined
@@ -68,10 +73,21 @@ calls:
 
   - call: zeEventHostSignal
     params: *event
-    rules: &by_host
+    rules:
       - use: live(event, object.event)
       - use: two_state(event)
-  - {call: zeEventHostReset, params: *event, rules: *by_host}
+      - id: level-zero/event/made-counter-based
+        when: is_converted(event)
+        then: unsupported_feature
+        says: is given {event}, which an in-order immediate list has signalled and so made counter-based
+        basis: documented
+        source: Intel's compute-runtime, cmdlist_hw.inl and event_impl.inl
+
+  - call: zeEventHostReset
+    params: *event
+    rules:
+      - use: live(event, object.event)
+      - use: two_state(event)
 
   - call: zeEventQueryStatus
     params: *event
@@ -94,7 +110,11 @@ calls:
     rules:
       - use: list(list)
       - use: event_on(list, event)
-      - use: two_state(event)
+      - id: level-zero/event/counter-reset-by-a-list
+        when: is_counter(event)
+        then: invalid_argument
+        basis: documented
+        source: Intel's compute-runtime, cmdlist_hw.inl
 
   - call: zeCommandListAppendWaitOnEvents
     params: {list: command_list, out: bool, waits: event list}

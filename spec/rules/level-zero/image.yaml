@@ -5,10 +5,11 @@ checks:
     rules:
       - id: level-zero/region/extents-differ
         when: not same
-        then: invalid_argument
+        then: undefined
+        answer: invalid_argument
         says: is given regions of different sizes
-        basis: assumed
-        source: The header requires one size, and assigns no code.
+        basis: documented
+        source: Intel's compute-runtime, cmdlist_hw.inl, which has no check
 
   - check: image_on
     params: {list: command_list, image: image}
@@ -30,9 +31,11 @@ checks:
     rules:
       - id: level-zero/image/bad-size
         when: pixels == 0 or pixels > longest_side(type)
-        then: [invalid_size, invalid_argument, unsupported_size]
-        basis: assumed
-        source: The header sets the limits, and assigns no code.
+        then: undefined
+        answer: invalid_size
+        says: is given a side of {pixels} pixels, and takes from 1 to {longest_side(type)}
+        basis: documented
+        source: Intel's compute-runtime, image_hw.inl, which has no check
 
   - check: between
     params: {list: command_list, dst: image, src: image, same_extent: bool}
@@ -111,10 +114,11 @@ calls:
     rules:
       - id: level-zero/image/empty-region
         when: width * height * depth == 0
-        then: invalid_argument
-        says: is given an empty region of {image}
-        basis: assumed
-        source: The header makes the unused sides of a region 1, and assigns no code to 0.
+        then: undefined
+        answer: invalid_argument
+        says: copies nothing of {image}; a side that is not used must be 1, in a region and in the description of an image
+        basis: documented
+        source: Intel's compute-runtime, cmdlist_hw.inl, which has no check
       - id: level-zero/image/out-of-bounds
         when: x + width > extent(image, 0) or y + height > extent(image, 1) or z + depth > extent(image, 2)
         then: undefined

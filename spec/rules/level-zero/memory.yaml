@@ -27,13 +27,27 @@ checks:
         source: Level Zero 1.17, ze_api.h, for the limit; Intel's compute-runtime, context.cpp, for the code
 
   - check: within_limit
-    params: {device: device, size: size, relaxed: bool}
+    params: {device: device, size: size}
     rules:
+      # Relaxing the limit raises it to the device's memory, which it is here already.
       - id: level-zero/alloc/above-limit
-        when: size > largest_allocation(device) and not relaxed
-        then: [unsupported_size, out_of_device_memory]
-        basis: assumed
-        source: The header sets the limit, maxMemAllocSize, and assigns no code.
+        when: size > largest_allocation(device)
+        then: unsupported_size
+        basis: documented
+        source: Intel's compute-runtime, context.cpp
+
+  - check: allocator
+    params: {context: context, device: device, out: bool}
+    rules:
+      - id: level-zero/alloc/foreign-device
+        when: object(context) == object.context and object(device) == object.device and not covers(context, device)
+        then: undefined
+        answer: device_lost
+        finding: wrong-context
+        says: uses {device} in {context}, which was made without it
+        basis: documented
+        source: Intel's compute-runtime, context.cpp
+      - use: place(context, device, out)
 
   - check: mappable
     params: {ptr: pointer, size: size, flags: host_flags}
@@ -47,22 +61,30 @@ checks:
         source: The extension assigns no code to a device that cannot protect pages.
       - id: level-zero/map/whole-pages
         when: ptr == null or size == 0 or ptr % host.page_size != 0 or size % host.page_size != 0
-        then: invalid_argument
+        then: undefined
+        answer: invalid_argument
         says: needs an address and a size that are multiples of {host.page_size}
-        basis: assumed
-        source: The extension requires whole pages, and assigns no code.
+        basis: documented
+        source: Intel's compute-runtime, context.cpp, which has no check
       - id: level-zero/map/overlap
         when: kind(first_overlap(ptr, size)) == memory.imported
         then: undefined
         answer: invalid_argument
         says: maps a range that overlaps {first_overlap(ptr, size)}
         basis: documented
-      - {id: level-zero/map/not-system-memory, when: "reserved(ptr, size)", then: invalid_argument, basis: documented}
+      - id: level-zero/map/not-system-memory
+        when: reserved(ptr, size)
+        then: undefined
+        answer: out_of_host_memory
+        says: maps a range that is the driver's own memory
+        basis: documented
+        source: Intel's compute-runtime, context.cpp, which has no check
       - id: level-zero/map/no-access
         when: not host_allows(ptr, size, not has(flags, host_flags.read_only))
-        then: invalid_argument
+        then: out_of_host_memory
         says: is given pages that are not mapped, or are read-only without the flag that says so
         basis: documented
+        source: Intel's compute-runtime, context.cpp
 
   - check: not_freed
     params: {ptr: pointer}
@@ -141,20 +163,20 @@ calls:
     fails: out_of_device_memory
     source: *api
     rules:
-      - use: place(context, device, out)
+      - use: allocator(context, device, out)
       - use: enumeration(known(flags))
       - use: shape(size, align)
-      - use: within_limit(device, size, relaxed)
+      - use: within_limit(device, size)
       - {id: level-zero/alloc/device-full, when: size > available(device), then: out_of_device_memory, basis: documented}
 
   - call: zeMemAllocShared
     params:
       {context: context, device: device, out: bool, flags: device_flags, host_side: host_flags, size: size, align: size,
        relaxed: bool}
-    fails: out_of_host_memory
+    fails: out_of_device_memory
     rules:
       - use: live(context, object.context)
-      - {use: "place(context, device, out)", when: device != null}
+      - {use: "allocator(context, device, out)", when: device != null}
       - use: pointers(out)
       - use: enumeration(known(flags) and known(host_side))
       - use: shape(size, align)
@@ -163,9 +185,13 @@ calls:
         then: unsupported_feature
         basis: assumed
         source: The device reports no capabilities for shared allocations.
-      - {use: "within_limit(device, size, relaxed)", when: device != null}
+      - {use: "within_limit(device, size)", when: device != null}
       - {use: "within_host_limit(size, relaxed)", when: device == null}
-      - use: host_room(size)
+      - id: level-zero/alloc/shared-full
+        when: size > host.available
+        then: out_of_device_memory
+        basis: documented
+        source: Intel's compute-runtime, context.cpp
 
   - call: zeMemFree
     params: {context: context, ptr: pointer}
@@ -194,7 +220,7 @@ calls:
     rules:
       - use: live(context, object.context)
       - use: pointers(out and ptr != null)
-      - {id: level-zero/pointer/unknown, when: owner(ptr) != context, then: unknown_pointer, basis: documented}
+      - {id: level-zero/pointer/unknown, when: owner(ptr) == null, then: unknown_pointer, basis: documented}
 
   - call: zeMemGetAddressRange
     params: {context: context, ptr: pointer}
@@ -202,10 +228,10 @@ calls:
       - use: live(context, object.context)
       - use: pointers(ptr != null)
       - id: level-zero/pointer/no-range
-        when: owner(ptr) != context
+        when: owner(ptr) == null
         then: [address_not_found, unknown, invalid_argument]
-        basis: assumed
-        source: The header lists the first code with no condition.
+        basis: documented
+        source: Intel's compute-runtime, context.cpp
 
   - call: zeContextMakeMemoryResident
     params: &residency {context: context, device: device, ptr: pointer, size: size}
@@ -220,8 +246,8 @@ calls:
         when: kind(ptr) == memory.device and not linked(device, home(ptr))
         then: invalid_argument
         says: is given {ptr}, which {device} has no link to
-        basis: assumed
-        source: Memory that a device cannot reach cannot be resident on it.
+        basis: documented
+        source: Intel's compute-runtime, context.cpp
 
   - call: zeContextEvictMemory
     params: *residency
@@ -231,6 +257,6 @@ calls:
       - id: level-zero/evict/unknown-pointer
         when: owner(ptr) == null
         then: invalid_argument
-        basis: assumed
-        source: It is the answer of zeContextMakeMemoryResident.
+        basis: documented
+        source: Intel's compute-runtime, context.cpp
       - use: owned(context, ptr)

@@ -81,6 +81,7 @@ macro_rules! adapter_methods {
 
             kernel_launch(queue: Queue, name: &str, items: usize, args: &[Arg]) -> ();
             loads_ptx() -> bool;
+            loads_spirv() -> bool;
             module_load(context: Context, code: DeviceCode<'_>) -> Module;
             module_release(module: Module) -> ();
             module_launch(queue: Queue, module: Module, name: &str, grid: Grid, args: &[Arg]) -> ();

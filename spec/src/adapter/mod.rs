@@ -480,8 +480,13 @@ pub trait Adapter {
     /// Runs a kernel over `items` work items. Every adapter has the [built-in](builtin_kernel) ones.
     fn kernel_launch(&mut self, queue: Queue, name: &str, items: usize, args: &[Arg]) -> Result<()>;
 
-    /// Whether [`module_load`](Self::module_load) takes PTX. If not, the methods for modules can be left out.
+    /// Whether [`module_load`](Self::module_load) takes PTX.
     fn loads_ptx(&mut self) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// Whether it takes SPIR-V. An adapter that takes neither can leave out the methods for modules.
+    fn loads_spirv(&mut self) -> Result<bool> {
         Ok(false)
     }
 

@@ -2,7 +2,13 @@
 
 /// What [`module_load`](super::Adapter::module_load) takes.
 #[derive(Clone, Copy, Debug)]
-pub struct DeviceCode<'a>(&'a str);
+pub struct DeviceCode<'a>(Language<'a>);
+
+#[derive(Clone, Copy, Debug)]
+enum Language<'a> {
+    Ptx(&'a str),
+    Spirv(&'a [u8]),
+}
 
 impl<'a> DeviceCode<'a> {
     /// The text of a PTX module.
@@ -13,12 +19,28 @@ impl<'a> DeviceCode<'a> {
     /// hardware, they must touch only the adapter's allocations. On the mock any text is safe.
     #[allow(unsafe_code)]
     pub const unsafe fn ptx(text: &'a str) -> Self {
-        Self(text)
+        Self(Language::Ptx(text))
+    }
+
+    /// A SPIR-V module with the `Kernel` capability, as OpenCL and SYCL compilers make it.
+    ///
+    /// # Safety
+    ///
+    /// As for [`ptx`](Self::ptx). Level Zero does not tell the size of a parameter, so on hardware each argument of a
+    /// launch must have the right one.
+    #[allow(unsafe_code)]
+    pub const unsafe fn spirv(bytes: &'a [u8]) -> Self {
+        Self(Language::Spirv(bytes))
     }
 
     /// Its text, if it is PTX.
     pub const fn as_ptx(self) -> Option<&'a str> {
-        Some(self.0)
+        if let Language::Ptx(text) = self.0 { Some(text) } else { None }
+    }
+
+    /// Its bytes, if it is SPIR-V.
+    pub const fn as_spirv(self) -> Option<&'a [u8]> {
+        if let Language::Spirv(bytes) = self.0 { Some(bytes) } else { None }
     }
 }
 
@@ -35,7 +57,8 @@ pub struct Grid {
     pub blocks: [u32; 3],
     /// The threads of one block along each axis.
     pub threads: [u32; 3],
-    /// The bytes of shared memory that each block gets beyond what its kernel declares.
+    /// The bytes of shared memory that each block gets beyond what its kernel declares. A SPIR-V kernel gets them
+    /// through its last parameter, a pointer to local memory for which no argument is given.
     pub shared: u32,
 }
 

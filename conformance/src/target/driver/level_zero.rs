@@ -47,6 +47,7 @@ pub(crate) static API: DriverApi = DriverApi {
         Lifetime::new(&["zeFenceCreate"], &["zeFenceDestroy"]),
         Lifetime::new(&["zeEventPoolCreate"], &["zeEventPoolDestroy"]),
         Lifetime::new(&["zeEventCreate"], &["zeEventDestroy"]),
+        Lifetime { within: true, ..Lifetime::new(&["zePhysicalMemCreate"], &["zePhysicalMemDestroy"]) },
         Lifetime::new(&["zeImageCreate"], &["zeImageDestroy"]),
         Lifetime::new(&["zeModuleCreate"], &["zeModuleDestroy"]),
         Lifetime::new(&["zeKernelCreate"], &["zeKernelDestroy"]),
@@ -96,6 +97,7 @@ fn items(target: &mut DriverTarget<'_>, call: &str, values: &[Value]) -> Result<
 fn start(target: &mut DriverTarget<'_>, bare: bool) -> Result<Facts, Stop> {
     target.facts =
         vec![("spirv", Value::Pointer(SPIRV.as_ptr() as u64)), ("spirv_size", size_of_val(&SPIRV[..]).into())];
+    target.facts.extend(crate::target::spirv::facts());
     if !bare {
         let gpus = desc(target, "ze_init_driver_type_desc_t", &[("flags", ZE_INIT_DRIVER_TYPE_FLAG_GPU.into())]);
         let driver = items(target, "zeInitDrivers", &[MANY, gpus])?.into_iter().next();

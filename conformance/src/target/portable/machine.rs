@@ -20,6 +20,7 @@ pub(crate) struct Machine {
     copies_across: bool,
     findings: bool,
     loads_ptx: bool,
+    loads_spirv: bool,
     /// What only a machine file can say.
     pub(crate) topology: Option<Topology>,
 }
@@ -50,6 +51,7 @@ impl Machine {
             copies_across,
             findings,
             loads_ptx: gpu.loads_ptx()?,
+            loads_spirv: gpu.loads_spirv()?,
             topology: None,
         })
     }
@@ -129,6 +131,7 @@ impl World for &Machine {
             "host_registration" => all(|device| device.host_registration)?,
             "read_only_registration" => all(|device| device.read_only_registration)?,
             "ptx" => self.loads_ptx.into(),
+            "spirv" => self.loads_spirv.into(),
             "findings" => self.findings.into(),
             _ => return Err(format!("unknown name `{name}`").into()),
         })

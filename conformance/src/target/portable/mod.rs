@@ -99,7 +99,8 @@ impl<'a> AdapterTarget<'a> {
 
 impl Target for AdapterTarget<'_> {
     fn fact(&mut self, name: &str) -> Result<Value, String> {
-        if name == "page_size" { Ok(self.page_size.into()) } else { Err(format!("unknown name `{name}`")) }
+        let mut all = [("page_size", self.page_size.into())].into_iter().chain(super::spirv::facts());
+        all.find(|it| it.0 == name).map(|it| it.1).ok_or_else(|| format!("unknown name `{name}`"))
     }
 
     fn call(&mut self, args: Arguments) -> Result<Answer, String> {

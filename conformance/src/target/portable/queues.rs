@@ -24,10 +24,14 @@ pub(super) fn call(gpu: &mut dyn Adapter, live: &mut LiveHandles, mut a: Argumen
         "host_event_signal" => live.unsignalled.end(a.take()?, |event| gpu.host_event_signal(event))?.into(),
         "kernel_launch" => gpu.kernel_launch(a.take()?, &a.take::<String>()?, a.take()?, &a.take::<Vec<_>>()?)?.into(),
         "module_load" => {
-            let (context, text) = (a.take()?, a.take::<String>()?);
+            let (context, given) = (a.take()?, a.take::<Value>()?);
             // SAFETY: a case reaches hardware only after the mock has run it with no finding.
             #[allow(unsafe_code)]
-            let code = unsafe { DeviceCode::ptx(&text) };
+            let code = match &given {
+                Value::Str(text) => unsafe { DeviceCode::ptx(text) },
+                Value::Bytes(bytes) => unsafe { DeviceCode::spirv(bytes) },
+                other => return Err(format!("{other} is neither the text of PTX nor the bytes of SPIR-V").into()),
+            };
             live.modules.add(gpu.module_load(context, code)?).into()
         }
         "module_release" => live.modules.end(a.take()?, |module| gpu.module_release(module))?.into(),

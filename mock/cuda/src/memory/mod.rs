@@ -16,7 +16,6 @@ pub(crate) use arrays::Array;
 use drygpu_mock::driver::{Entry, Out};
 use drygpu_mock::machine::{Allocation, AllocationId, Failure, Kind, Request};
 use drygpu_mock::validation::{Face, Outcome};
-pub(crate) use ipc::Ipc;
 pub(crate) use managed::Hints;
 pub(crate) use mapped::Virtual;
 pub(crate) use pinned::Chunks;
@@ -176,9 +175,6 @@ fn release(cuda: &mut Session<'_>, address: u64) -> Outcome {
         hints.forget(address);
     }
     machine.free(allocation);
-    if !cuda.ipc.exported.is_empty() {
-        cuda.ipc.exported.remove(&address);
-    }
     Ok(())
 }
 

@@ -51,13 +51,40 @@ pub(crate) struct Queues {
     /// Each thread's stream, by the thread's id.
     per_thread: Vec<(u64, QueueId)>,
     /// The blocking streams that have work which the host has not waited for.
-    busy: Vec<QueueId>,
+    busy: Unawaited,
     /// Destroyed streams that still had such work.
-    orphans: Vec<QueueId>,
+    orphans: Unawaited,
     /// What all later work waits for, in streams that are yet to be made too.
     barriers: Vec<Point>,
     /// The streams that have had work since the last of those was added.
     behind_barriers: Vec<QueueId>,
+}
+
+/// Queues that may have work which the host has not waited for.
+#[derive(Debug, Default)]
+struct Unawaited {
+    /// Sorted.
+    queues: Vec<QueueId>,
+    sweep_at: usize,
+}
+
+impl Unawaited {
+    #[inline]
+    fn add(&mut self, queue: QueueId, machine: &Machine) {
+        if self.queues.binary_search(&queue).is_err() {
+            if self.queues.len() >= self.sweep_at {
+                self.sweep(machine);
+            }
+            self.queues.insert(self.queues.partition_point(|&other| other < queue), queue);
+        }
+    }
+
+    #[inline]
+    fn sweep(&mut self, machine: &Machine) -> &[QueueId] {
+        self.queues.retain(|&queue| !machine.is_awaited(machine.tail(queue)));
+        self.sweep_at = 2 * self.queues.len();
+        &self.queues
+    }
 }
 
 impl Queues {
@@ -67,9 +94,8 @@ impl Queues {
 
     /// Lets go of a stream's queue. Its work goes on, as part of the context.
     fn retire(&mut self, queue: QueueId, machine: &mut Machine) {
-        self.orphans.push(queue);
+        self.orphans.add(queue, machine);
         self.behind_barriers.retain(|&other| other != queue);
-        self.orphans.retain(|&queue| !machine.is_awaited(machine.tail(queue)));
         machine.release_queue(queue);
     }
 }
@@ -212,14 +238,10 @@ impl Cuda {
         let (queues, machine) = (&mut self.contexts.need_mut(stream.context)?.queues, &self.machine);
         let is_busy = |queue: &QueueId| !machine.is_awaited(machine.tail(*queue));
         if stream.order == Order::Blocking {
-            if !queues.busy.contains(&stream.queue) {
-                queues.busy.retain(is_busy);
-                queues.busy.push(stream.queue);
-            }
+            queues.busy.add(stream.queue, machine);
             return Ok(queues.legacy.filter(is_busy).map(|queue| machine.tail(queue)).into_iter().collect());
         }
-        queues.busy.retain(is_busy);
-        Ok(queues.busy.iter().map(|&queue| machine.tail(queue)).collect())
+        Ok(queues.busy.sweep(machine).iter().map(|&queue| machine.tail(queue)).collect())
     }
 
     /// Queues `work`, after `also` if that is given.
@@ -286,7 +308,7 @@ impl Cuda {
     pub(crate) fn queues_of(&self, context: u64) -> Vec<QueueId> {
         let Some(queues) = self.contexts.get(context).map(|context| &context.queues) else { return Vec::new() };
         let created = self.streams.values().filter(|stream| stream.context == context).map(|stream| stream.queue);
-        let mut all: Vec<QueueId> = created.chain(queues.legacy).chain(queues.orphans.iter().copied()).collect();
+        let mut all: Vec<QueueId> = created.chain(queues.legacy).chain(queues.orphans.queues.iter().copied()).collect();
         all.extend(queues.per_thread.iter().map(|&(_, queue)| queue));
         all.sort_unstable();
         all

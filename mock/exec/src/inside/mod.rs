@@ -158,7 +158,7 @@ impl Sink for Messenger {
 
     fn trace(&mut self, lines: &str) {
         static WARNED: OnceLock<()> = OnceLock::new();
-        if !tell(News::Trace(lines.into())) {
+        if RUN.get().and_then(Option::as_ref).is_none_or(|(folder, _)| protocol::trace(folder, lines).is_err()) {
             WARNED
                 .get_or_init(|| say("drygpu: this process cannot reach `exec`, so the trace lacks some of its calls"));
         }

@@ -59,6 +59,8 @@ pub trait Thread {
 
     /// Reports that the thread does something for which no answer is promised. `what` starts with a verb.
     fn report(&mut self, what: String);
+    /// Reports that it has not met all the threads that it must.
+    fn report_divergence(&mut self, what: String);
 }
 
 /// A function that is not device code.

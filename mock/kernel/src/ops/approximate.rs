@@ -11,8 +11,11 @@ pub fn function(mode: Mode, function: fn(f64, f64) -> f64) -> Routine {
         if format == Format::F64 && format.is_nan(a) {
             return a | format.quiet();
         }
-        let wide = function(format.widen(a), format.widen(b));
-        let exactly = || format.encode(Format::F64.decode(wide.to_bits()), Rounding::Nearest);
-        mode.finish(format.narrow(wide).unwrap_or_else(exactly))
+        mode.finish(rounded(format, function(format.widen(a), format.widen(b))))
     })
+}
+
+/// The bits of the value that is nearest to one of double precision.
+pub fn rounded(format: Format, wide: f64) -> u64 {
+    format.narrow(wide).unwrap_or_else(|| format.encode(Format::F64.decode(wide.to_bits()), Rounding::Nearest))
 }

@@ -66,6 +66,8 @@ pub fn demangle(symbol: &str) -> String {
     let symbol_of_cpp = cpp_demangle::Symbol::new(symbol).ok().filter(|_| symbol.starts_with("_Z"));
     let name =
         symbol_of_cpp.and_then(|it| it.demangle_with_options(&options).ok()).unwrap_or_else(|| symbol.to_owned());
+    // A SYCL kernel is named after its type.
+    let name = name.trim_start_matches("typeinfo name for ");
     // numba's tags hold digests of its options.
     let mut parts = name.split("[abi:");
     parts.next().into_iter().chain(parts.map(|part| part.split_once(']').map_or(part, |it| it.1))).collect()

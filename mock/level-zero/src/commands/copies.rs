@@ -21,6 +21,35 @@ pub(crate) unsafe fn rows(ze: &mut LevelZero, list: u64, address: u64, area: Are
     Ok(unsafe { ze.place(address, area, writes) }?)
 }
 
+fn from_context(
+    ze: &mut Session<'_>,
+    list: u64,
+    dst: u64,
+    context: u64,
+    src: u64,
+    size: u64,
+    signal: u64,
+    count: Count,
+    waits: InArray<u64>,
+) -> Outcome {
+    let slot = Slot::new(list, signal, count, waits);
+    ze.admit(calls::zeCommandListAppendMemoryCopyFromContext(list, dst, context, src, size, signal, slot.waits()))?;
+    // SAFETY: the caller vouches for the ranges that it names.
+    unsafe { copy(ze, &slot, dst, src, size) }
+}
+
+/// # Safety
+///
+/// As for [`LevelZero::place`].
+unsafe fn copy(ze: &mut Session<'_>, slot: &Slot, dst: u64, src: u64, size: u64) -> Outcome {
+    if size == 0 {
+        return slot.append(ze, Operation::Nothing);
+    }
+    // SAFETY: as this function requires.
+    let (dst, src) = unsafe { (ze.place(dst, Area::run(0, size), true)?, ze.place(src, Area::run(0, size), false)?) };
+    slot.append(ze, Operation::Copy { dst, src })
+}
+
 fn linear(
     ze: &mut Session<'_>,
     list: u64,
@@ -36,8 +65,7 @@ fn linear(
         return slot.append(ze, Operation::Nothing);
     }
     // SAFETY: the caller vouches for the ranges that it names.
-    let (dst, src) = unsafe { (ze.place(dst, Area::run(0, size), true)?, ze.place(src, Area::run(0, size), false)?) };
-    slot.append(ze, Operation::Copy { dst, src })
+    unsafe { copy(ze, &slot, dst, src, size) }
 }
 
 /// A depth of zero makes a flat copy, for which the slice pitch is ignored.
@@ -119,6 +147,7 @@ fn fill(
 
 entries! {
     zeCommandListAppendMemoryCopy => linear,
+    zeCommandListAppendMemoryCopyFromContext => from_context,
     zeCommandListAppendMemoryCopyRegion => pitched,
     zeCommandListAppendMemoryFill => fill,
 }

@@ -45,6 +45,10 @@ impl LevelZero {
     pub(crate) fn find_devices(&mut self) -> Result<(), Failure> {
         let variable = std::env::var("ZE_AFFINITY_MASK").ok().filter(|_| self.reads_environment);
         let mask = self.visible_devices.clone().or(variable).unwrap_or_default();
+        let hierarchy = std::env::var("ZE_FLAT_DEVICE_HIERARCHY").ok().filter(|_| self.reads_environment);
+        if let Some(mode @ ("FLAT" | "COMBINED")) = hierarchy.as_deref() {
+            return self.find_tiles(&mask, mode == "COMBINED");
+        }
         let counts: Vec<usize> = self.machine.layout().devices.iter().map(|gpu| gpu.sub_devices).collect();
         for (gpu, tiles) in affinity::visible(&mask, &counts).into_iter().enumerate() {
             let Some(tiles) = tiles else { continue };
@@ -63,6 +67,24 @@ impl LevelZero {
             self.roots.push(root);
             for &tile in children {
                 self.add(|ze| &mut ze.devices, part(Some(tile), root))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The same where each tile is listed as a device, and the mask counts those. `has_cards` lets a tile name its card.
+    fn find_tiles(&mut self, mask: &str, has_cards: bool) -> Result<(), Failure> {
+        let cards: Vec<_> =
+            self.machine.layout().devices.iter().map(|gpu| (gpu.sub_devices.max(1), gpu.memory)).collect();
+        let mut visible = affinity::visible(mask, &vec![0; cards.iter().map(|card| card.0).sum()]).into_iter();
+        for (gpu, (tiles, memory)) in cards.into_iter().enumerate() {
+            let card = Device { gpu, tile: None, parent: 0, memory, tiles };
+            let parent = if has_cards && tiles > 1 { self.add(|ze| &mut ze.devices, card)? } else { 0 };
+            for tile in (0..tiles).filter(|_| visible.next().flatten().is_some()) {
+                let part =
+                    Device { tile: (tiles > 1).then_some(tile), parent, memory: memory / tiles as u64, tiles: 1, gpu };
+                let handle = self.add(|ze| &mut ze.devices, part)?;
+                self.roots.push(handle);
             }
         }
         Ok(())

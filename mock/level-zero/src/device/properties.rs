@@ -1,6 +1,7 @@
 //! What a device says of itself. Numbers that the machine file does not give are plausible, and measured nowhere.
 
 use drygpu_abi::level_zero::*;
+use drygpu_kernel::spirv::SUB_GROUP_SIZES;
 use drygpu_mock::driver::Room;
 use drygpu_mock::validation::{Face, Outcome};
 
@@ -8,21 +9,27 @@ use crate::Session;
 use crate::records::{Properties, PropertiesArray, name_field};
 use crate::spec::{Facts, calls, image_type};
 
-pub(crate) const QUEUE_GROUPS: usize = 1;
+pub(crate) const QUEUE_GROUPS: usize = 2;
+/// The ordinal of the group that only copies.
+pub(crate) const COPY_GROUP: u32 = 1;
+pub(crate) const LOCAL_MEMORY: u32 = 128 << 10;
+/// How many work-groups run at once.
+pub(crate) const RESIDENT_GROUPS: u32 = 256;
 pub(crate) const QUEUES: u32 = 4;
+/// Of the group that only copies. The other takes any pattern.
 pub(crate) const LONGEST_PATTERN: usize = 128;
 pub(crate) const LARGEST_GROUP: u32 = 1024;
 
 const INTEL: u32 = 0x8086;
 /// Unified Runtime picks its second adapter from this version on.
 const IP_VERSION: u32 = 0x0500_4000;
-const NANOSECONDS_PER_TICK: u64 = 80;
+pub(crate) const NANOSECONDS_PER_TICK: u64 = 80;
 
 fn general(ze: &mut Session<'_>, handle: u64, out: Properties<ze_device_properties_t>) -> Outcome {
     ze.admit(calls::zeDeviceGetProperties(handle, out.given()))?;
     let device = *ze.devices.need(handle)?;
-    let mut id = *b"\0\0drygpu-device\0";
-    (id[0], id[1]) = (device.gpu as u8, device.tile.map_or(0, |tile| tile as u8 + 1));
+    let mut id = *b"drygpu-device\0\0\0";
+    (id[14], id[15]) = (device.gpu as u8, device.tile.map_or(0, |tile| tile as u8 + 1));
     let per_second = out.stype() == Some(ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2);
     let properties = ze_device_properties_t {
         r#type: ZE_DEVICE_TYPE_GPU,
@@ -60,9 +67,9 @@ fn compute(ze: &mut Session<'_>, device: u64, out: Properties<ze_device_compute_
         maxGroupCountX: u32::MAX,
         maxGroupCountY: u32::MAX,
         maxGroupCountZ: u32::MAX,
-        maxSharedLocalMemory: 128 << 10,
-        numSubGroupSizes: 2,
-        subGroupSizes: [16, 32, 0, 0, 0, 0, 0, 0],
+        maxSharedLocalMemory: LOCAL_MEMORY,
+        numSubGroupSizes: SUB_GROUP_SIZES.len() as u32,
+        subGroupSizes: std::array::from_fn(|at| SUB_GROUP_SIZES.get(at).copied().unwrap_or(0)),
         ..Default::default()
     };
     out.fill(properties);
@@ -75,7 +82,7 @@ fn module(ze: &mut Session<'_>, device: u64, out: Properties<ze_device_module_pr
         ZE_DEVICE_FP_FLAG_ROUND_TO_NEAREST | ZE_DEVICE_FP_FLAG_ROUND_TO_ZERO | ZE_DEVICE_FP_FLAG_ROUND_TO_INF;
     let floats = rounding | ZE_DEVICE_FP_FLAG_DENORM | ZE_DEVICE_FP_FLAG_INF_NAN | ZE_DEVICE_FP_FLAG_FMA;
     let properties = ze_device_module_properties_t {
-        spirvVersionSupported: version(1, 4),
+        spirvVersionSupported: version(1, 5),
         flags: ZE_DEVICE_MODULE_FLAG_FP16 | ZE_DEVICE_MODULE_FLAG_FP64 | ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS,
         fp16flags: floats,
         fp32flags: floats,
@@ -85,6 +92,14 @@ fn module(ze: &mut Session<'_>, device: u64, out: Properties<ze_device_module_pr
         ..Default::default()
     };
     out.fill(properties);
+    // Loads and stores, sums, and minima and maxima, in global and in local memory.
+    let all = 0b111 << 16 | 0b111;
+    out.fill_chained(ze_float_atomic_ext_properties_t {
+        fp16Flags: all,
+        fp32Flags: all,
+        fp64Flags: all,
+        ..Default::default()
+    });
     Ok(())
 }
 
@@ -96,12 +111,17 @@ fn queue_groups(
 ) -> Outcome {
     ze.admit(calls::zeDeviceGetCommandQueueGroupProperties(device, count.given()))?;
     let group = ze_command_queue_group_properties_t {
-        flags: ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE | ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY,
+        flags: ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY,
         maxMemoryFillPatternSize: LONGEST_PATTERN,
         numQueues: QUEUES,
         ..Default::default()
     };
-    out.enumerate(count, &[group; QUEUE_GROUPS]);
+    let flags = group.flags
+        | ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE
+        | ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COOPERATIVE_KERNELS;
+    let groups: [_; QUEUE_GROUPS] =
+        [ze_command_queue_group_properties_t { flags, maxMemoryFillPatternSize: usize::MAX, ..group }, group];
+    out.enumerate(count, &groups);
     Ok(())
 }
 
@@ -127,11 +147,14 @@ fn memory_access(ze: &mut Session<'_>, device: u64, out: Properties<ze_device_me
     ze.admit(calls::zeDeviceGetMemoryAccessProperties(device, out.given()))?;
     let full = ZE_MEMORY_ACCESS_CAP_FLAG_RW | ZE_MEMORY_ACCESS_CAP_FLAG_ATOMIC;
     let shared = if ze.has_shared_memory(device) { full } else { 0 };
+    // Intel's driver shares an allocation only among the parts of a lone card.
+    let (own, gpu) = (ze.devices.need(device)?, |&root: &u64| ze.devices.get(root).map(|it| it.gpu));
+    let has_parts = ze.roots.iter().all(|root| gpu(root) == Some(own.gpu)) && (ze.roots.len() > 1 || own.parent != 0);
     let properties = ze_device_memory_access_properties_t {
         hostAllocCapabilities: ZE_MEMORY_ACCESS_CAP_FLAG_RW,
         deviceAllocCapabilities: full,
         sharedSingleDeviceAllocCapabilities: shared,
-        sharedCrossDeviceAllocCapabilities: shared & ZE_MEMORY_ACCESS_CAP_FLAG_RW,
+        sharedCrossDeviceAllocCapabilities: if has_parts { shared } else { 0 },
         ..Default::default()
     };
     out.fill(properties);
@@ -155,8 +178,6 @@ fn images(ze: &mut Session<'_>, device: u64, out: Properties<ze_device_image_pro
         maxImageDims1D: ze.longest_side(image_type::LINE) as u32,
         maxImageDims2D: ze.longest_side(image_type::PLANE) as u32,
         maxImageDims3D: ze.longest_side(image_type::VOLUME) as u32,
-        maxReadImageArgs: 128,
-        maxWriteImageArgs: 128,
         ..Default::default()
     };
     out.fill(if ze.has_images(device) { properties } else { Default::default() });

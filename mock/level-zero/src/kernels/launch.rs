@@ -1,54 +1,85 @@
-//! Launches. Only the built-in kernels run.
+//! Launches.
+#![allow(clippy::too_many_arguments)]
 
 use std::ffi::c_void;
+use std::sync::Arc;
 
 use drygpu_abi::level_zero::{ze_group_count_t, ze_group_size_t};
+use drygpu_kernel::run::Code;
+use drygpu_kernel::spirv::{self, Argument};
 use drygpu_mock::driver::{Count, In, InArray};
-use drygpu_mock::machine::{Failure, Geometry, KernelLaunch, Operation};
-use drygpu_mock::validation::{Face, Outcome};
+use drygpu_mock::machine::{self, DeviceKernel, DeviceLaunch, Failure, Geometry, KernelLaunch, Operation};
+use drygpu_mock::validation::{Face, Outcome, Stop};
 
-use super::PARAMETERS;
+use super::Function;
 use crate::Session;
 use crate::commands::Slot;
+use crate::device::properties::RESIDENT_GROUPS;
+use crate::records::Chain;
 use crate::spec::calls;
 
-fn sides(it: ze_group_count_t) -> [u32; 3] {
-    [it.groupCountX, it.groupCountY, it.groupCountZ]
-}
+const CANNOT_RUN: Failure = Failure::Unsound("the kernel cannot run");
 
-fn run(ze: &mut Session<'_>, slot: &Slot, handle: u64, groups: [u32; 3]) -> Outcome {
-    let function = ze.kernels.need(handle)?.clone();
-    let geometry = Geometry { grid: groups.map(u64::from), block: function.group, shared: 0 };
-    let [height, depth] = [1, 2].map(|axis| geometry.grid[axis] * u64::from(geometry.block[axis]));
-    let rows = height.saturating_mul(depth);
-    let call = calls::launch(handle, function.arguments.iter().all(Option::is_some), rows);
-    if let Some(calls::Launch::SkipKernel) = ze.admit(call).map_err(|stop| stop.about(&function.name))? {
-        return slot.append(ze, Operation::Launch(KernelLaunch::skipped(function.name, geometry)));
+impl Function {
+    /// Its code for the sizes that its local arguments have now.
+    fn sized_code(&mut self) -> Result<DeviceKernel, Failure> {
+        let (kernel, sizes) = (self.code.clone().or(Err(CANNOT_RUN))?, self.local_sizes());
+        if !sizes.is_empty() && self.sized.as_ref().is_none_or(|it| it.0 != sizes) {
+            let code = Code::with_sizes(&kernel.module.module.ir, self.index.ok_or(CANNOT_RUN)?, &sizes);
+            self.sized = Some((sizes, Arc::new(code.or(Err(CANNOT_RUN))?)));
+        }
+        Ok(DeviceKernel { code: self.sized.as_ref().map_or(kernel.code, |it| Arc::clone(&it.1)), ..kernel })
     }
-    let kernel = function.twin.ok_or(Failure::Unsound("the kernel is not built in"))?;
-    let value = |index: usize, _| function.arguments[index].ok_or(Failure::Unsound("an argument is not set"));
-    let launch = KernelLaunch::of_host(kernel, geometry, value)?;
-    for it in launch.pointers() {
-        ze.admit(calls::kernel_pointer(slot.list, it.address, it.size, it.align, it.writes))?;
+
+    fn parameters(&self) -> Vec<u8> {
+        self.arguments.iter().fold(Vec::new(), |mut all, it| {
+            all.resize(it.place.offset as usize, 0);
+            all.extend(it.bytes.iter().flatten());
+            all
+        })
     }
-    slot.append(ze, Operation::Launch(launch))
 }
 
-fn launch(
-    ze: &mut Session<'_>,
-    list: u64,
-    kernel: u64,
-    groups: In<ze_group_count_t>,
-    signal: u64,
-    count: Count,
-    waits: InArray<u64>,
-) -> Outcome {
-    let slot = Slot::new(list, signal, count, waits);
-    ze.admit(calls::zeCommandListAppendLaunchKernel(list, kernel, groups.given(), signal, slot.waits()))?;
-    run(ze, &slot, kernel, sides(groups.get().unwrap_or_default()))
+fn run(ze: &mut Session<'_>, slot: &Slot, handle: u64, groups: ze_group_count_t, is_cooperative: bool) -> Outcome {
+    let it = ze.kernels.need(handle)?;
+    let geometry = Geometry {
+        grid: [groups.groupCountX, groups.groupCountY, groups.groupCountZ].map(u64::from),
+        block: it.group,
+        shared: 0,
+    };
+    let [_, height, depth] = [0, 1, 2].map(|axis| geometry.grid[axis] * u64::from(geometry.block[axis]));
+    let (name, lack, rows) = (Arc::clone(&it.name), it.code.as_ref().err().cloned(), height.saturating_mul(depth));
+    let at_once = if is_cooperative { geometry.grid.into_iter().fold(1, u64::saturating_mul) } else { 0 };
+    let call = calls::launch(slot.list, handle, it.arguments.iter().all(|it| it.bytes.is_some()), rows, at_once);
+    let explain =
+        |stop: Stop| lack.iter().fold(stop.about(&name), |stop, what| stop.with_note(&format!("it has {what}")));
+    if let Some(calls::Launch::SkipKernel) = ze.admit(call).map_err(explain)? {
+        return slot.append(ze, Operation::Launch(KernelLaunch::skipped(name, geometry)));
+    }
+    let it = ze.kernels.need_mut(handle)?;
+    let (params, environment) = (it.parameters(), spirv::environment(it.offset.map(u64::from), it.sub_group()));
+    let twin = it.twin.clone().filter(|_| it.offset == [0; 3] && it.arguments.iter().all(|it| it.bytes.is_some()));
+    let launch = DeviceLaunch { environment, resident: RESIDENT_GROUPS, ..DeviceLaunch::new(it.sized_code()?) };
+    // What a built-in kernel touches is known, so a mistake is refused at once.
+    if let Some(twin) = twin {
+        for it in (KernelLaunch { code: machine::Code::Host(twin), geometry, params: params.clone() }).pointers() {
+            ze.admit(calls::kernel_pointer(slot.list, it.address, it.size, it.align, it.writes))?;
+        }
+    }
+    slot.append(ze, Operation::Launch(KernelLaunch::of_device(launch, geometry, params)))
 }
 
-#[allow(clippy::too_many_arguments)]
+/// Defines a launch that takes the kernel's settings as they are.
+macro_rules! plain {
+    ($call:ident, $is_cooperative:expr $(, $next:ident)?) => {
+        |ze: &mut Session<'_>, list: u64, kernel: u64, groups: In<ze_group_count_t>, $($next: Chain,)? signal: u64, count: Count, waits: InArray<u64>| {
+            let slot = Slot::new(list, signal, count, waits);
+            ze.admit(calls::$call(list, kernel, groups.given(), signal, slot.waits()))?;
+            run(ze, &slot, kernel, groups.get().unwrap_or_default(), $is_cooperative $(|| $next.is_cooperative())?)
+        }
+    };
+}
+
 fn launch_with(
     ze: &mut Session<'_>,
     list: u64,
@@ -56,7 +87,7 @@ fn launch_with(
     groups: ze_group_count_t,
     group: ze_group_size_t,
     arguments: In<In<c_void>>,
-    _: In<c_void>,
+    next: Chain,
     signal: u64,
     count: Count,
     waits: InArray<u64>,
@@ -74,16 +105,21 @@ fn launch_with(
     ))?;
     let function = ze.kernels.need_mut(kernel)?;
     function.group = group;
-    if function.twin.is_some() {
-        for index in 0..PARAMETERS {
-            // SAFETY: the caller passes each parameter that the kernel declares.
-            unsafe { arguments.at(index).get().map(|value| function.set_argument(index, value)) };
+    for index in 0..function.arguments.len() {
+        // SAFETY: the caller passes each parameter that the kernel declares, and for local memory its size.
+        unsafe {
+            let Some(value) = arguments.at(index).get() else { break };
+            let is_local = matches!(function.arguments[index].how, Argument::Local(_));
+            let size = if is_local { value.cast().get().unwrap_or(0) } else { function.argument_size(index) };
+            function.set_argument(index, size, value);
         }
     }
-    run(ze, &slot, kernel, sides(groups))
+    run(ze, &slot, kernel, groups, next.is_cooperative())
 }
 
 entries! {
-    zeCommandListAppendLaunchKernel => launch,
+    zeCommandListAppendLaunchKernel => plain!(zeCommandListAppendLaunchKernel, false),
+    zeCommandListAppendLaunchCooperativeKernel => plain!(zeCommandListAppendLaunchCooperativeKernel, true),
+    zeCommandListAppendLaunchKernelWithParameters => plain!(zeCommandListAppendLaunchKernelWithParameters, false, next),
     zeCommandListAppendLaunchKernelWithArguments => launch_with,
 }

@@ -16,6 +16,9 @@ use crate::{Entry, LevelZero, Simulator, modelled};
 /// The minor version of Level Zero 1 that `tables.txt` describes.
 pub(crate) const LATEST: u16 = 17;
 
+/// A loader for an earlier minor version than this is not known to work. Intel's runtime 2025.3 has one for 1.13 inside.
+const OLDEST_LOADER: u64 = 13;
+
 struct Slot {
     table: usize,
     symbol: &'static str,
@@ -97,6 +100,14 @@ unsafe fn get(table: usize, asked: u32, out: Out<usize>) -> u32 {
     }
     let write = || {
         let (asked, own) = (u64::from(asked & 0xffff), minor_version());
+        if asked < OLDEST_LOADER {
+            let text = || {
+                format!(
+                    "the Level Zero loader is for version 1.{asked} of the API, and may find no device; the simulated driver needs loader 1.28 or later"
+                )
+            };
+            Simulator::with_current(false, |ze| ze.machine.journal.notice("old loader", text));
+        }
         for (at, slot) in slots_of(table).enumerate().filter(|(_, slot)| slot.since <= asked) {
             // SAFETY: the version that is asked for has this entry.
             unsafe { out.at(at) }.set(if slot.since <= own { slot.address } else { 0 });

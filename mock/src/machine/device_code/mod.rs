@@ -58,7 +58,8 @@ impl Machine {
     /// What the kernels that the host has waited for have printed. Hardware shows it no sooner.
     pub fn take_output(&mut self) -> Vec<(Stream, Vec<u8>)> {
         let Self { device_code, queues, .. } = self;
-        let due = device_code.output.extract_if(.., |(point, ..)| point.is_none_or(|point| queues.is_awaited(point)));
+        let due =
+            device_code.output.extract_if(.., |(point, ..)| point.is_none_or(|it| it.count <= queues.told(it.queue)));
         due.map(|(_, stream, text)| (stream, text)).collect()
     }
 }

@@ -48,21 +48,23 @@ impl Allocation {
         None
     }
 
-    /// The bytes of `range`, for the caller to overwrite at once.
-    fn overwrite(&mut self, range: Range<u64>) -> &mut [u8] {
+    /// Gives `set` each part of `range` to overwrite, with the number of bytes before it.
+    #[inline(always)]
+    fn overwrite(&mut self, range: Range<u64>, mut set: impl FnMut(u64, &mut [u8])) {
         let address = self.host_address(range.start);
         match &mut self.backing {
-            Backing::Store(store) => store.overwrite(range),
+            Backing::Store(store) => store.overwrite(range, set),
             // SAFETY: as in `read`; the pages are writable, and no reference of the caller's is in use.
-            Backing::Host(_) | Backing::File(_) => unsafe {
-                slice::from_raw_parts_mut(address as *mut u8, length(&range))
-            },
+            _ => set(0, unsafe { slice::from_raw_parts_mut(address as *mut u8, length(&range)) }),
         }
     }
 
-    /// Stops watching what the machine itself is about to change.
+    /// Makes ready for the machine itself to change `area`, which is then no longer watched.
     #[inline]
-    fn unwatch(&mut self, area: Area) {
+    fn prepare(&mut self, area: Area) {
+        if let Backing::Store(store) = &mut self.backing {
+            store.expect_rows(area);
+        }
         if !self.watches.is_empty() {
             self.watches.retain(|watch| !watch.area.overlaps(area));
         }
@@ -106,10 +108,10 @@ impl Memory {
     pub(in crate::machine) fn scatter(&mut self, to: Region, mut data: &[u8]) {
         let allocation = &mut self[to.allocation];
         let _lock = allocation.lock();
-        allocation.unwatch(to.area);
+        allocation.prepare(to.area);
         for run in to.area.runs() {
             let part = data.split_off(..length(&run)).expect("the sizes were compared");
-            allocation.overwrite(run).copy_from_slice(part);
+            allocation.overwrite(run, |done, to| to.copy_from_slice(&part[done as usize..][..to.len()]));
         }
     }
 
@@ -117,12 +119,12 @@ impl Memory {
     pub(in crate::machine) fn fill(&mut self, to: Region, pattern: &[u8]) {
         let (allocation, mut phase) = (&mut self[to.allocation], 0);
         let _lock = allocation.lock();
-        allocation.unwatch(to.area);
+        allocation.prepare(to.area);
         for run in to.area.runs() {
             let size = run.end - run.start;
             match &mut allocation.backing {
                 Backing::Store(store) => store.fill(run, pattern, phase),
-                Backing::Host(_) | Backing::File(_) => tile(allocation.overwrite(run), pattern, phase),
+                Backing::Host(_) | Backing::File(_) => allocation.overwrite(run, |_, to| tile(to, pattern, phase)),
             }
             phase += size;
         }
@@ -131,7 +133,10 @@ impl Memory {
     /// Copies between regions of one extent, and gives the first unwritten bytes that reach the host.
     pub(in crate::machine) fn copy(&mut self, to: Region, from: Region) -> Unwritten {
         let _lock = self[to.allocation].lock().or_else(|| self[from.allocation].lock());
-        self[to.allocation].unwatch(to.area);
+        if to == from {
+            return None;
+        }
+        self[to.allocation].prepare(to.area);
         let mut copy = |(into, run): (Range<u64>, Range<u64>)| self.copy_run(to, into, from, run);
         if to.area.is_dense() && from.area.is_dense() {
             return to.area.runs().zip(from.area.runs()).next().and_then(copy);
@@ -157,7 +162,9 @@ impl Memory {
         match &self[from.allocation].backing {
             _ if to.allocation == from.allocation => store.copy_within(into.start, run),
             Backing::Store(source) => store.copy_from(into.start, source, run),
-            Backing::Host(_) | Backing::File(_) => _ = self[from.allocation].read(run.start, store.overwrite(into)),
+            Backing::Host(_) | Backing::File(_) => {
+                store.overwrite(into, |done, to| _ = self[from.allocation].read(run.start + done, to))
+            }
         }
         self[to.allocation].backing = Backing::Store(store);
         None

@@ -106,6 +106,11 @@ impl Memory {
         below.addresses.contains(&address).then_some(below)
     }
 
+    /// A mapping that has an address in a range.
+    pub fn first_mapping(&self, address: u64, size: u64) -> Option<&Mapping> {
+        self.mappings.overlapping(&(address..address.saturating_add(size))).next().filter(|_| size > 0)
+    }
+
     /// What `device` may do at an address of a reservation.
     pub fn rights(&self, address: u64, device: usize) -> Rights {
         self.mappings.granted(address, device).map_or(Rights::None, |(_, &rights)| rights)

@@ -9,6 +9,7 @@ mod export;
 mod mappings;
 mod pageable;
 mod resolve;
+mod tickets;
 
 use std::cell::Cell;
 use std::collections::{BTreeMap, VecDeque};
@@ -21,6 +22,7 @@ use mappings::Mappings;
 pub use mappings::{Mapping, Reservation, Rights};
 pub use pageable::Pageable;
 pub use resolve::{Unusable, Window};
+pub use tickets::Ticket;
 
 use super::address_space::AddressSpace;
 use super::handles::REMEMBERED;
@@ -41,6 +43,7 @@ pub struct Memory {
     /// The last address found to be the program's own, until the next allocation is made.
     foreign: Cell<u64>,
     mappings: Mappings,
+    tickets: tickets::Tickets,
     device_space: AddressSpace,
     host_space: AddressSpace,
     device_room: Vec<u64>,
@@ -66,6 +69,7 @@ impl Memory {
             hints: Vec::new(),
             foreign: Cell::new(0),
             mappings: Mappings::default(),
+            tickets: Default::default(),
             device_space: AddressSpace::for_devices(),
             host_space: AddressSpace::for_host(),
             device_room: layout.devices.iter().map(|gpu| gpu.memory).collect(),
@@ -297,7 +301,13 @@ impl Machine {
         let (base, backing) = match kind {
             Kind::Device if !request.addressed => (0, Backing::Store(Store::new(size))),
             Kind::Device => (memory.device_space.reserve(size, align).ok_or(full)?, Backing::Store(Store::new(size))),
-            _ => (memory.host_space.reserve(size, align).ok_or(full)?, Backing::Host(None)),
+            _ => {
+                let Some(base) = memory.host_space.reserve(size, align) else {
+                    self.journal.notice("host limit", || super::host_limits::refusal(size));
+                    return Err(full);
+                };
+                (base, Backing::Host(None))
+            }
         };
         let id = memory.add(request, base, backing, self.journal.call);
         if device.is_some() || kind != Kind::Device {
@@ -360,6 +370,10 @@ impl Machine {
         }
         let memory = &mut self.memory;
         memory[id].is_freed = true;
+        if let Backing::File(_) = memory[id].backing {
+            memory.tickets.given.remove(&identity.base);
+            memory.tickets.opened.remove(&identity.base);
+        }
         if let Some(room) = memory.account(identity.kind, identity.device) {
             *room += identity.size;
         }

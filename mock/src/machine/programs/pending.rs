@@ -75,6 +75,10 @@ impl Programs {
         self.pending.is_empty()
     }
 
+    pub(in crate::machine) fn is_pending(&self, point: Point) -> bool {
+        self.pending.contains_key(&point)
+    }
+
     pub(in crate::machine) fn submit(&mut self, point: Point) {
         self.tick += 1;
         self.submitted.insert(self.tick);

@@ -78,13 +78,10 @@ impl Machine {
                 if let Some(conflict) = (!raced.contains(&original)).then(conflict).flatten() {
                     raced.push(original);
                     self.programs.doubts.retain(|(_, doubted, _)| *doubted != original);
-                    self.report_race(original, Some(point.queue), actor.origin, mode.writes(), conflict);
+                    self.report_race(original, Some(point.queue), stamp, conflict);
                 }
                 let settled = self.programs.settled(&self.queues, point.queue);
-                self.memory[original]
-                    .history
-                    .footprints_of(point.queue, stamp)
-                    .record(settled, stamp, part.chunk, bytes);
+                self.memory[original].history.record_program(point.queue, settled, stamp, part.chunk, bytes);
             }
         }
         touched.into_iter().for_each(|allocation| self.report_if_freed(point, actor, allocation));

@@ -9,7 +9,7 @@ use crate::machine::footprints::Mode;
 use crate::machine::queues::Queue;
 use crate::machine::races::Actor;
 use crate::machine::{
-    Allocation, AllocationId, Bitmap, Description, Identity, Machine, Point, Rights, Unusable, Window,
+    Allocation, AllocationId, Bitmap, Description, Identity, Kind, Machine, Point, Rights, Unusable, Window,
 };
 
 /// What an address leads to.
@@ -27,7 +27,6 @@ pub struct Target {
 #[derive(Clone, Debug)]
 pub struct Chunk {
     /// Valid until the slice ends, and for writing only if the window allows that. It need not be aligned.
-    /// The chunks of an allocation lie side by side, but only those that were asked for hold their bytes.
     pub bytes: *mut u8,
     /// Less than a whole chunk only at the end of the allocation.
     pub size: usize,
@@ -82,6 +81,11 @@ impl<'a> View<'a> {
     ///
     /// If the allocation has no such chunk.
     pub fn chunk(&mut self, allocation: AllocationId, chunk: u64) -> Chunk {
+        if self.machine.sources.are_watched() && self.machine.memory[allocation].kind != Kind::Device {
+            // Checking takes the lock.
+            self.lock = None;
+            self.machine.check_sources(true);
+        }
         let allocation = &mut self.machine.memory[allocation];
         if self.lock.is_none() {
             self.lock = allocation.lock();

@@ -4,6 +4,7 @@
 //! when the schedule says, and at last *awaited* when the host learns that it is complete. Placing
 //! fixes its clock and checks it for races; unless a semaphore holds it back, that happens at once.
 
+mod relays;
 mod submit;
 
 use std::collections::VecDeque;
@@ -58,6 +59,9 @@ pub(super) struct Queue {
     pub placed: u64,
     pub run: u64,
     pub awaited: u64,
+    /// The commands that come before a host function which has started.
+    told: u64,
+    relays: VecDeque<relays::Relay>,
     /// The furthest point that a query has found incomplete.
     pub polled: u64,
     pub timeline: Timeline,
@@ -82,7 +86,10 @@ pub(super) struct Queues {
     all: SerialMap<Queue>,
     issued: u64,
     unplaced: usize,
-    unawaited: u64,
+    submitted: u64,
+    awaited: u64,
+    /// The bytes that uploads which have not run keep.
+    pub captured: usize,
 }
 
 impl Queues {
@@ -110,10 +117,12 @@ impl Queues {
 
     /// What the host has waited for by now. It shares what it can with an `earlier` answer.
     pub(super) fn snapshot(&self, host_accesses: u64, earlier: Option<&Awaited>) -> Awaited {
+        if let Some(earlier) = earlier.filter(|earlier| earlier.total == self.awaited) {
+            return Awaited { host_accesses, ..earlier.clone() };
+        }
         let point = |(id, queue): (u64, &Queue)| Point { queue: QueueId(id), count: queue.awaited };
-        let now = Clock::of(self.all.iter().map(point).collect());
-        let same = earlier.map(|earlier| &earlier.queues).filter(|earlier| earlier.points() == now.points());
-        Awaited { queues: same.cloned().unwrap_or(now), newest: QueueId(self.issued), host_accesses }
+        let queues = Clock::of(self.all.iter().map(point).collect());
+        Awaited { queues, newest: QueueId(self.issued), host_accesses, total: self.awaited }
     }
 
     /// How many commands of a queue the host has waited for. One that is gone has no others.
@@ -185,9 +194,10 @@ impl Queues {
     #[inline(always)]
     fn mark_awaited(&mut self, point: Point) {
         let Some(queue) = self.all.get_mut(point.queue.0) else { return };
-        self.unawaited -= point.count.saturating_sub(queue.awaited);
+        self.awaited += point.count.saturating_sub(queue.awaited);
         queue.awaited = queue.awaited.max(point.count);
         queue.timeline.forget_until(queue.awaited);
+        while queue.relays.pop_front_if(|relay| relay.count < queue.awaited).is_some() {}
         if queue.released && queue.awaited == queue.submitted() {
             self.all.remove(point.queue.0);
         }

@@ -13,7 +13,7 @@ impl Machine {
     pub fn create_queue(&mut self, device: usize, context: u64, label: Label) -> QueueId {
         self.queues.issued += 1;
         let id = QueueId(self.queues.issued);
-        let (pending, timeline) = Default::default();
+        let (pending, timeline, relays) = Default::default();
         let queue = Queue {
             label,
             device,
@@ -22,6 +22,8 @@ impl Machine {
             placed: 0,
             run: 0,
             awaited: 0,
+            told: 0,
+            relays,
             polled: 0,
             timeline,
             hint: None,
@@ -48,6 +50,7 @@ impl Machine {
         (queue.placed, queue.run, queue.timeline) = (count, count, Timeline::default());
         for (count, command) in (first..).zip(mem::take(&mut queue.pending)) {
             self.forget_program(Point { queue: id, count });
+            self.queues.captured -= command.work.captured();
             command.work.each_access(|access| {
                 self.memory[access.region.allocation].end_watch(Point { queue: id, count }, access.region.area);
                 self.memory.let_go(access.region.allocation);
@@ -72,7 +75,7 @@ impl Machine {
     /// Whether the host has waited for every command.
     #[inline]
     pub fn is_idle(&self) -> bool {
-        self.queues.unawaited == 0
+        self.queues.awaited == self.queues.submitted
     }
 
     /// The unsignalled semaphore that `point` is behind, if any.
@@ -103,7 +106,8 @@ impl Machine {
         self.trace_work(id, &work);
         work.each_access(|access| self.memory.hold(access.region.allocation));
         self.queues.unplaced += 1;
-        self.queues.unawaited += 1;
+        self.queues.submitted += 1;
+        self.queues.captured += work.captured();
         if is_next && self.queues.can_place(after) {
             self.place(point, origin, after, &work);
         }

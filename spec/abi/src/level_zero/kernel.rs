@@ -8,6 +8,8 @@ crate::declare::topic! {
     handles { ze_module_handle_t, ze_module_build_log_handle_t, ze_kernel_handle_t }
     integers {
         ze_module_format_t = u32;
+        ze_module_property_flags_t = u32;
+        ze_cache_config_flags_t = u32;
         ze_kernel_flags_t = u32;
         ze_kernel_indirect_access_flags_t = u32;
     }
@@ -17,6 +19,14 @@ crate::declare::topic! {
             ZE_STRUCTURE_TYPE_MODULE_PROPERTIES = 28,
             ZE_STRUCTURE_TYPE_KERNEL_DESC = 29,
             ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES = 30,
+            ZE_STRUCTURE_TYPE_KERNEL_PREFERRED_GROUP_SIZE_PROPERTIES = 0x21,
+            ZE_STRUCTURE_TYPE_FLOAT_ATOMIC_EXT_PROPERTIES = 0x10003,
+            ZE_STRUCTURE_TYPE_KERNEL_MAX_GROUP_SIZE_EXT_PROPERTIES = 0x10013,
+            ZE_STRUCTURE_TYPE_MODULE_PROGRAM_EXP_DESC = 0x20002,
+            ZE_STRUCTURE_TYPE_COMMAND_LIST_APPEND_PARAM_COOPERATIVE_DESC = 0x20036,
+        }
+        ze_module_property_flags_t {
+            ZE_MODULE_PROPERTY_FLAG_IMPORTS = 1,
         }
         ze_module_format_t {
             ZE_MODULE_FORMAT_IL_SPIRV = 0,
@@ -78,6 +88,37 @@ crate::declare::topic! {
             spillMemSize: u32,
             uuid: ze_kernel_uuid_t,
         }
+        ze_module_program_exp_desc_t {
+            stype: ze_structure_type_t,
+            pNext: *const c_void,
+            count: u32,
+            inputSizes: *const usize,
+            pInputModules: *mut *const u8,
+            pBuildFlags: *mut *const c_char,
+            pConstants: *mut *const ze_module_constants_t,
+        }
+        ze_kernel_max_group_size_properties_ext_t {
+            stype: ze_structure_type_t,
+            pNext: *mut c_void,
+            maxGroupSize: u32,
+        }
+        ze_kernel_preferred_group_size_properties_t {
+            stype: ze_structure_type_t,
+            pNext: *mut c_void,
+            preferredMultiple: u32,
+        }
+        ze_float_atomic_ext_properties_t {
+            stype: ze_structure_type_t,
+            pNext: *mut c_void,
+            fp16Flags: u32,
+            fp32Flags: u32,
+            fp64Flags: u32,
+        }
+        ze_command_list_append_launch_kernel_param_cooperative_desc_t {
+            stype: ze_structure_type_t,
+            pNext: *const c_void,
+            isCooperative: ze_bool_t,
+        }
         ze_group_size_t {
             groupSizeX: u32,
             groupSizeY: u32,
@@ -97,6 +138,32 @@ crate::declare::topic! {
             desc: *const ze_module_desc_t,
             module: *mut ze_module_handle_t,
             log: *mut ze_module_build_log_handle_t,
+        );
+        zeModuleDynamicLink(count: u32, #[input] modules: *mut ze_module_handle_t, log: *mut ze_module_build_log_handle_t);
+        zeModuleGetNativeBinary(module: ze_module_handle_t, size: *mut usize, #[input] bytes: *mut u8);
+        zeModuleGetGlobalPointer(module: ze_module_handle_t, name: *const c_char, size: *mut usize, ptr: *mut *mut c_void);
+        zeModuleGetFunctionPointer(module: ze_module_handle_t, name: *const c_char, function: *mut *mut c_void);
+        zeKernelSetCacheConfig(kernel: ze_kernel_handle_t, flags: ze_cache_config_flags_t);
+        zeKernelSetGlobalOffsetExp(kernel: ze_kernel_handle_t, x: u32, y: u32, z: u32);
+        zeKernelSuggestMaxCooperativeGroupCount(kernel: ze_kernel_handle_t, groups: *mut u32);
+        zeKernelGetIndirectAccess(kernel: ze_kernel_handle_t, flags: *mut ze_kernel_indirect_access_flags_t);
+        zeKernelGetSourceAttributes(kernel: ze_kernel_handle_t, size: *mut u32, #[input] text: *mut *mut c_char);
+        zeCommandListAppendLaunchCooperativeKernel(
+            list: ze_command_list_handle_t,
+            kernel: ze_kernel_handle_t,
+            groups: *const ze_group_count_t,
+            signal: ze_event_handle_t,
+            wait_count: u32,
+            #[input] waits: *mut ze_event_handle_t,
+        );
+        zeCommandListAppendLaunchKernelWithParameters(
+            list: ze_command_list_handle_t,
+            kernel: ze_kernel_handle_t,
+            groups: *const ze_group_count_t,
+            next: *const c_void,
+            signal: ze_event_handle_t,
+            wait_count: u32,
+            #[input] waits: *mut ze_event_handle_t,
         );
         zeModuleDestroy(module: ze_module_handle_t);
         zeModuleGetKernelNames(module: ze_module_handle_t, count: *mut u32, names: *mut *const c_char);

@@ -96,11 +96,41 @@ crate::declare::topic! {
         );
         zeCommandListAppendWriteGlobalTimestamp(
             list: ze_command_list_handle_t,
-            #[input] dst: *mut u64,
+            dst: *mut c_void,
             signal: ze_event_handle_t,
             wait_count: u32,
             #[input] waits: *mut ze_event_handle_t,
         );
+        zeCommandListAppendQueryKernelTimestamps(
+            list: ze_command_list_handle_t,
+            count: u32,
+            #[input] events: *mut ze_event_handle_t,
+            dst: *mut c_void,
+            offsets: *const usize,
+            signal: ze_event_handle_t,
+            wait_count: u32,
+            #[input] waits: *mut ze_event_handle_t,
+        );
+        zeCommandListImmediateAppendCommandListsExp(
+            list: ze_command_list_handle_t,
+            count: u32,
+            #[input] lists: *mut ze_command_list_handle_t,
+            signal: ze_event_handle_t,
+            wait_count: u32,
+            #[input] waits: *mut ze_event_handle_t,
+        );
+        zeCommandListAppendMemoryRangesBarrier(
+            list: ze_command_list_handle_t,
+            count: u32,
+            sizes: *const usize,
+            #[input] ranges: *mut *const c_void,
+            signal: ze_event_handle_t,
+            wait_count: u32,
+            #[input] waits: *mut ze_event_handle_t,
+        );
+        zeCommandListImmediateGetIndex(list: ze_command_list_handle_t, index: *mut u32);
+        zeCommandQueueGetOrdinal(queue: ze_command_queue_handle_t, ordinal: *mut u32);
+        zeCommandQueueGetIndex(queue: ze_command_queue_handle_t, index: *mut u32);
         zeCommandQueueCreate(
             context: ze_context_handle_t,
             device: ze_device_handle_t,

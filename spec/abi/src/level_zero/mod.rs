@@ -18,6 +18,7 @@ crate::declare::topics! {
     list: ListFunctions,
     event: EventFunctions,
     memory: MemoryFunctions,
+    virtual_memory: VirtualMemoryFunctions,
     image: ImageFunctions,
     copy: CopyFunctions,
     kernel: KernelFunctions,
@@ -28,6 +29,13 @@ pub mod extensions {
     pub const COUNTER_BASED_EVENTS: &str = "ZE_experimental_event_pool_counter_based";
     pub const DDI_HANDLES: &str = "ZE_extension_driver_ddi_handles";
     pub const DEVICE_IP_VERSION: &str = "ZE_extension_device_ip_version";
+    pub const APPEND_LISTS: &str = "ZE_experimental_immediate_command_list_append";
+    pub const FLOAT_ATOMICS: &str = "ZE_extension_float_atomics";
+    pub const GLOBAL_OFFSET: &str = "ZE_experimental_global_offset";
+    pub const LINK_ONCE: &str = "ZE_extension_linkonce_odr";
+    pub const MODULE_PROGRAM: &str = "ZE_experimental_module_program";
+    pub const RELAXED_LIMITS: &str = "ZE_experimental_relaxed_allocation_limits";
+    pub const SUB_GROUPS: &str = "ZE_extension_subgroups";
     pub const IMAGE_COPY: &str = "ZE_extension_image_copy";
     pub const MEMORY_FREE_POLICIES: &str = "ZE_extension_memory_free_policies";
     /// Only drygpu's simulated driver lists this one, so that a report can tell it from hardware.

@@ -203,7 +203,7 @@ pub(super) const CALLS: &[Signature] = &[
         NOTHING,
     ),
     signature("kernel_launch", &[("queue", QUEUE), ("name", STR), ("items", INT), ("args", ANY.list())], NOTHING),
-    signature("module_load", &[("context", CONTEXT), ("ptx", STR)], MODULE),
+    signature("module_load", &[("context", CONTEXT), ("code", ANY)], MODULE),
     signature("module_release", &[("module", MODULE)], NOTHING),
     signature(
         "module_launch",

@@ -3,7 +3,7 @@
 mod calls;
 mod values;
 
-use super::language::{BOOL, INT, signature};
+use super::language::{BOOL, BYTES, INT, Type, signature};
 use super::{Language, Value, Words};
 use crate::{Code, ContextFlags, MapFlags, MemoryFlags, QueueFlags, RegisterFlags};
 use values::{CONNECTION, connection, format, memory_kind};
@@ -13,7 +13,7 @@ pub(super) static LANGUAGE: Language = Language {
     abi: None,
     prefixes: &["context/", "peer/", "buffer/", "image/", "register/", "usm/", "queue/", "event/", "module/"],
     codes: || Code::ALL.iter().map(|code| code.name()).collect(),
-    steps: Words { constants: CONSTANTS, facts: &[("page_size", INT)], calls: calls::CALLS },
+    steps: Words { constants: CONSTANTS, facts: FACTS, calls: calls::CALLS },
     needs: Words {
         constants: CONSTANTS,
         facts: &[
@@ -28,6 +28,7 @@ pub(super) static LANGUAGE: Language = Language {
             ("host_registration", BOOL),
             ("read_only_registration", BOOL),
             ("ptx", BOOL),
+            ("spirv", BOOL),
             ("findings", BOOL),
             ("page_size", INT),
             ("host_memory", INT),
@@ -42,6 +43,9 @@ pub(super) static LANGUAGE: Language = Language {
         ],
     },
 };
+
+const FACTS: &[(&str, Type)] =
+    &[("page_size", INT), ("spirv_sample", BYTES), ("spirv_importer", BYTES), ("spirv_odd", BYTES)];
 
 const fn flag(bits: u32) -> Value {
     Value::Int(bits as i128)

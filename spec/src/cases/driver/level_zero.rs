@@ -31,6 +31,9 @@ const FACTS: &[(&str, Type)] = &[
     ("list", LIST),
     ("spirv", POINTER),
     ("spirv_size", INT),
+    ("spirv_sample", BYTES),
+    ("spirv_importer", BYTES),
+    ("spirv_odd", BYTES),
 ];
 const SHORTHANDS: [Signature; 10] = [
     signature("device", &[("index", INT)], DEVICE),

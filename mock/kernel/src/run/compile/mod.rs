@@ -78,6 +78,11 @@ pub struct Code {
 impl Code {
     /// The kernel with this index in the module.
     pub fn new(module: &Arc<Module>, kernel: usize) -> Result<Self, Unsupported> {
+        Self::with_sizes(module, kernel, &[])
+    }
+
+    /// The same, where some shared variables, by their index, have these sizes.
+    pub fn with_sizes(module: &Arc<Module>, kernel: usize, sizes: &[(u32, u32)]) -> Result<Self, Unsupported> {
         let kernel = &module.kernels[kernel];
         if let Some(what) = kernel.refusal.clone() {
             return Err(Unsupported { what, location: Location::default() });
@@ -123,7 +128,7 @@ impl Code {
             }
             code.fixed.push((slot, value));
         }
-        code.lay_out_shared().ok_or(too_much_shared)?;
+        code.lay_out_shared(sizes).ok_or(too_much_shared)?;
         Ok(code)
     }
 
@@ -174,21 +179,27 @@ impl Code {
     }
 
     /// Puts the variables that it uses in the order of the module, and the dynamic bytes after them.
-    fn lay_out_shared(&mut self) -> Option<()> {
+    fn lay_out_shared(&mut self, sizes: &[(u32, u32)]) -> Option<()> {
         let used = self.fixed.iter().filter_map(|(_, value)| match value {
-            Fixed::Operand(Operand::Shared(index)) => Some((*index, &self.module.shared[*index as usize])),
+            Fixed::Operand(Operand::Shared(index)) => {
+                let (own, given) = (&self.module.shared[*index as usize], sizes.iter().find(|it| it.0 == *index));
+                Some((
+                    *index,
+                    ir::SharedVariable { size: given.map(|it| it.1).or(own.size), name: String::new(), ..*own },
+                ))
+            }
             _ => None,
         });
         let mut used: Vec<_> = used.collect();
-        used.sort_by_key(|&(index, variable)| (variable.size.is_none(), index));
+        used.sort_by_key(|(index, variable)| (variable.size.is_none(), *index));
         used.dedup_by_key(|(index, _)| *index);
         let dynamic_align = used.iter().filter(|(_, it)| it.size.is_none()).map(|(_, it)| it.align).fold(16, u32::max);
         let mut end = u64::from(SHARED_START);
         for (variable, ir::SharedVariable { size, align, .. }) in used {
             if size.is_some() || self.shared.last().is_none_or(|last| last.size.is_some()) {
-                let offset = end.next_multiple_of(if size.is_some() { *align } else { dynamic_align }.max(1).into());
+                let offset = end.next_multiple_of(if size.is_some() { align } else { dynamic_align }.max(1).into());
                 end = Some(offset + u64::from(size.unwrap_or(0))).filter(|&end| end < MAX_SHARED)?;
-                self.shared.push(SharedLayout { variable, offset: offset as u32, size: *size });
+                self.shared.push(SharedLayout { variable, offset: offset as u32, size });
             }
             self.shared_index.insert(variable, self.shared.len() - 1);
         }

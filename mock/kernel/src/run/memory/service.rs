@@ -87,6 +87,10 @@ impl Thread for Caller<'_, '_> {
         self.core.host.object(handle)
     }
 
+    fn report_divergence(&mut self, what: String) {
+        self.core.report_here(Kind::Divergence, self.lane, what);
+    }
+
     fn report(&mut self, what: String) {
         self.core.report_here(Kind::Undefined, self.lane, what);
     }

@@ -4,23 +4,37 @@
 //! otherwise the caller's flags for host memory.
 #![allow(unsafe_code)]
 
+mod ipc;
+mod mapped;
+
 use drygpu_abi::level_zero::*;
-use drygpu_mock::driver::{In, Out, host_allows};
-use drygpu_mock::machine::{Area, Failure, Kind, Pageable, Place, Request};
+use drygpu_mock::driver::{Entry, In, Out, host_allows};
+use drygpu_mock::machine::{AllocationId, Area, Failure, Kind, Pageable, Place, Request};
 use drygpu_mock::validation::{Face, Outcome};
 use drygpu_spec::HostPages;
+pub(crate) use mapped::Physical;
 
 use crate::records::{Descriptor, Properties};
 use crate::spec::{Facts, calls, host_flags};
 use crate::{LevelZero, Session, waits};
 
-const DEVICE_PAGE: u64 = 64 << 10;
+pub(crate) const DEVICE_PAGE: u64 = 64 << 10;
 const UNKNOWN: Failure = Failure::Unsound("the pointer is in no allocation");
+
+pub(crate) fn all_entries() -> Vec<Entry> {
+    [entries(), ipc::entries(), mapped::entries()].concat()
+}
 
 type HostDesc = Descriptor<ze_host_mem_alloc_desc_t>;
 type DeviceDesc = Descriptor<ze_device_mem_alloc_desc_t>;
 
 impl LevelZero {
+    /// The allocation at an address, which is its own or a mapping's.
+    #[inline]
+    pub(crate) fn holder(&self, address: u64) -> Option<AllocationId> {
+        self.machine.memory.find(address).or_else(|| Some(self.machine.memory.mapping(address)?.allocation))
+    }
+
     /// The bytes that a copy means by `area`, whose offsets count from `address`.
     ///
     /// # Safety
@@ -44,6 +58,7 @@ fn allocate(ze: &mut LevelZero, out: Out<u64>, request: Request, device: u64) ->
     let gpu = ze.devices.get(device).map(|device| device.gpu);
     let flags = if gpu.is_some() { device } else { request.flags };
     let allocation = ze.machine.allocate(Request { device: gpu, flags, ..request })?;
+    ze.machine.memory[allocation].is_read_only = gpu.is_none() && flags & host_flags::READ_ONLY != 0;
     out.set(ze.machine.memory[allocation].base);
     Ok(())
 }
@@ -149,7 +164,13 @@ fn free_with_policy(ze: &mut Session<'_>, context: u64, desc: In<ze_memory_free_
             if ze.in_use(address) { Err(Failure::Blocked(obstacle(ze)).into()) } else { Ok(()) }
         })?;
     }
-    release(ze, address)
+    if policy == 0 {
+        return release(ze, address);
+    }
+    // The kernels that have been given it may still use it.
+    let allocation = ze.machine.memory.find(address).ok_or(UNKNOWN)?;
+    ze.machine.free_in_order(allocation);
+    Ok(())
 }
 
 fn get_properties(
@@ -166,12 +187,12 @@ fn get_properties(
         device.set(0);
         return Ok(());
     }
-    let allocation = ze.machine.memory.at(address).ok_or(UNKNOWN)?;
+    let allocation = &ze.machine.memory[ze.holder(address).ok_or(UNKNOWN)?];
     let (kind, page) = match allocation.kind {
         Kind::Device => (ZE_MEMORY_TYPE_DEVICE, DEVICE_PAGE),
         Kind::Shared => (ZE_MEMORY_TYPE_SHARED, DEVICE_PAGE),
-        Kind::Host => (ZE_MEMORY_TYPE_HOST, ze.host_page_size()),
-        Kind::Registered => (ZE_MEMORY_TYPE_HOST_IMPORTED, ze.host_page_size()),
+        // The header has a type for mapped system memory, which no release of Intel's driver gives.
+        Kind::Host | Kind::Registered => (ZE_MEMORY_TYPE_HOST, ze.host_page_size()),
     };
     out.fill(ze_memory_allocation_properties_t {
         r#type: kind,
@@ -185,9 +206,10 @@ fn get_properties(
 
 fn get_range(ze: &mut Session<'_>, context: u64, address: u64, base: Out<u64>, size: Out<u64>) -> Outcome {
     ze.admit(calls::zeMemGetAddressRange(context, address))?;
-    let allocation = ze.machine.memory.at(address).ok_or(UNKNOWN)?;
-    base.set(allocation.base);
-    size.set(allocation.size);
+    let all = ze.machine.memory.window(address, 0).ok_or(UNKNOWN)?.addresses;
+    let all = ze.machine.memory.mapping(address).map_or(all, |it| it.addresses.clone());
+    base.set(all.start);
+    size.set(all.end - all.start);
     Ok(())
 }
 
