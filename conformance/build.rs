@@ -6,6 +6,7 @@ use std::error::Error;
 use std::fmt::Write;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::{env, fs, io};
 
 /// Reads the symbol that a line of a list stands for, if any.
@@ -13,6 +14,10 @@ type Symbol = fn(&str) -> Option<String>;
 
 /// The soname of the CUDA runtime library, which is also the version of its symbols.
 const RUNTIME: &str = "libcudart.so.13";
+
+/// What the CUDA driver exports for the runtime library, and what both drivers export for the pytest plugin.
+const FOR_RUNTIME: [&str; 2] = ["drygpu_runtime_enter", "drygpu_runtime_refuse"];
+const FOR_PYTEST: [&str; 4] = ["drygpu_begin_test", "drygpu_start_trace", "drygpu_take_trace", "drygpu_end_test"];
 
 /// Each driver's binary, its soname, and the list of its symbols.
 const LIBRARIES: [(&str, &str, &str, Symbol); 3] = [
@@ -51,14 +56,16 @@ fn main() -> Result<(), Box<dyn Error>> {
     embed("deviations", ".yaml", &out)?;
     embed("recordings", ".json", &out)?;
 
+    let mut shims = String::new();
     for (binary, soname, symbols, symbol) in LIBRARIES {
         let mut names: Vec<_> = fs::read_to_string(symbols)?.lines().filter_map(symbol).collect();
         let wraps_compilers = soname == "libcuda.so.1";
-        if wraps_compilers {
-            names.extend(compiler_symbols());
-            names.extend(["drygpu_runtime_enter", "drygpu_runtime_refuse"].map(String::from));
-            names.sort();
-        }
+        names.extend(FOR_RUNTIME.map(String::from).into_iter().filter(|_| wraps_compilers));
+        names.sort();
+        write!(shims, "({binary:?}, include_bytes!({:?})),", build_shim(soname, &names, &build, &out)?)?;
+        names.extend(FOR_PYTEST.map(String::from).into_iter().filter(|_| soname != RUNTIME));
+        names.extend(compiler_symbols().filter(|_| wraps_compilers));
+        names.sort();
         fs::write(out.join(format!("{binary}.rs")), format!("export!({});", names.join(", ")))?;
 
         names.extend(wraps_compilers.then(|| "dlsym".into()));
@@ -74,7 +81,21 @@ fn main() -> Result<(), Box<dyn Error>> {
             println!("cargo::rustc-link-arg-bin={binary}=-Xlinker\ncargo::rustc-link-arg-bin={binary}={option}");
         }
     }
-    Ok(())
+    Ok(fs::write(out.join("shims.rs"), format!("[{shims}]"))?)
+}
+
+/// Compiles the small library that stands for one of the drivers' in a `#[drygpu::test]`, and gives its path.
+/// Cargo builds no binary of a dependency, so the real one is not there.
+fn build_shim(soname: &str, names: &[String], build: &str, out: &Path) -> Result<PathBuf, Box<dyn Error>> {
+    let (exports, shim) = (out.join(format!("{soname}.rs")), out.join(soname));
+    fs::write(&exports, format!("export!({});", names.join(", ")))?;
+    let mut rustc = Command::new(env::var("RUSTC")?);
+    rustc.args(["src/bin/shared_library/shim.rs", "--edition=2024", "--crate-type=cdylib", "--cap-lints=allow"]);
+    rustc.args(["-Cpanic=abort", "-Cstrip=symbols", "--target", &env::var("TARGET")?, "-o"]).arg(&shim);
+    rustc.arg(format!("-Clink-arg=-Wl,-soname={soname},-Bsymbolic-functions,-znodelete"));
+    rustc.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
+    let status = rustc.env("DRYGPU_EXPORTS", exports).env("DRYGPU_BUILD", build).status()?;
+    if status.success() { Ok(shim) } else { Err(format!("rustc failed on the shim for {soname}").into()) }
 }
 
 /// The functions of NVRTC and nvJitLink that take options. nvJitLink's header has a name for each release.

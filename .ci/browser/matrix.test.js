@@ -79,6 +79,16 @@ test("a result is marked if its case has changed", async () => {
   });
 });
 
+test("the summary starts with the area in which runs differ, and leads to its cases", async () => {
+  const cases = (status) => ["a/1", "cuda/b/1", "cuda/c/1", "cuda/c/2"].map((id, at) => ({ id, status: at === 3 ? status : "passed" }));
+  const reports = ["passed", "failed"].map((status) => save(`${status}.json`, { ...mock, adapter: status, cases: cases(status) }));
+  await onPage("areas", reports, async (page) => {
+    assert.deepEqual(await page.locator("#areas b").allTextContents(), ["cuda/c", "a", "cuda/b"]);
+    await page.click("#areas button");
+    assert.deepEqual(await shown(page), ["cuda/c/2"]);
+  });
+});
+
 test("text from a report stays text", async () => {
   const text = `"'></script><!--<script><img src=x onerror=alert(1)>&amp;{body}`;
   const failure = { expected: text, got: text };
@@ -102,6 +112,7 @@ test("2,000 cases by 6 reports filter by text and status", async (t) => {
   await onPage("large", reports, async (page) => {
     t.diagnostic(`loaded in ${await page.evaluate(() => performance.getEntriesByType("navigation")[0].duration)} ms`);
     assert.equal((await shown(page)).length, 2000);
+    assert.match(await page.innerText("#areas button"), /2000 of 2000 passed\s+40 differ between runs\s+20 failed/);
     await page.selectOption("#status", "differs");
     assert.equal(await page.innerText("#count"), "40 of 2000 cases");
     await page.screenshot({ path: `${folder}large.png` });

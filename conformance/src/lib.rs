@@ -1,4 +1,6 @@
-//! Test GPU host code without a GPU, and check that the stand-in tells the truth.
+//! Run and check GPU programs with no GPU, and prove that the stand-in tells the truth.
+//!
+//! The attribute `#[drygpu::test]` gives a test that uses CUDA or Level Zero a simulated machine.
 //!
 //! Code written against [`Adapter`] runs on a [`MockAdapter`] in tests and on
 //! [`cuda::CudaAdapter`] in production. A [`Suite`] holds either, or an adapter of your own, to
@@ -36,14 +38,36 @@ mod suite;
 #[cfg(feature = "full")]
 mod suppressions;
 #[cfg(feature = "full")]
+mod sweeps;
+#[cfg(feature = "full")]
 mod target;
 #[cfg(feature = "full")]
 mod worker;
 
 #[doc(hidden)]
 #[cfg(feature = "full")]
+pub mod attribute;
+#[doc(hidden)]
+#[cfg(feature = "full")]
 pub mod cli;
 
+#[cfg(feature = "full")]
+pub use attribute::{is_simulated, take_findings, take_trace};
+/// Runs a test on a simulated machine of its own, whichever binding of CUDA or Level Zero it uses.
+///
+/// A finding, or a call that is not modelled, fails the test. Each option is text, as `drygpu exec` takes it.
+///
+/// | Option | Meaning |
+/// |---|---|
+/// | `machine = "4xislands"` | A built-in machine or a machine file. The default is `h200` |
+/// | `fault = "fail:cuMemAlloc:2"` | A fault to inject; can be repeated |
+/// | `schedule = "eager"` | When queued work runs |
+/// | `allow = "leak"` | Kinds of finding to tolerate; can be repeated |
+/// | `sweep` | Runs the test again for each call that can fail. It must then not panic, hang or have a finding |
+///
+/// With `DRYGPU_HARDWARE=1` the test uses the installed driver, and nothing is checked.
+#[cfg(feature = "full")]
+pub use drygpu_macros::test;
 pub use drygpu_mock::{
     ErrorPath, Fault, Finding, Gpu, Launch, Link, MockAdapter, Schedule, Sweep, Topology, TopologyBuilder, sweep,
 };

@@ -84,7 +84,7 @@ fn a_wrong_entry_is_bad_input_with_its_place() {
         ("adapter: mock", "{id: context/wrong, got: success}", "a prefix ends in a slash"),
         ("adapter: mock", "{id: context/right, got: ''}", "must give the answer"),
         ("adapter: mock", "", "must name a case"),
-        ("adapter: mock", &format!("{{id: [{}], got: x}}", "context/,".repeat(10_000)), "limit of 10000"),
+        ("adapter: mock", &format!("{{id: [{}], got: x}}", "context/,".repeat(10_001)), "limit of 10000"),
         ("adapter: mok", WRONG, "unknown adapter"),
         ("adapter: mock, driver: new", WRONG, "not a range of versions"),
         ("adapter: mock, needs: gpus > 1", WRONG, "gpus"),

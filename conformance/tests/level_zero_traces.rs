@@ -74,6 +74,17 @@ fn an_image_is_used_only_by_its_own_device() {
 
 #[test]
 fn registration() {
+    let one_gpu = |gpu: &mut dyn Adapter| {
+        let device = gpu.devices()?[0];
+        let context = gpu.context_create(&[device], drygpu::ContextFlags::empty())?;
+        let queue = gpu.queue_create(context, device, QueueFlags::empty())?;
+        Ok((context, queue, queue))
+    };
+    assert_snapshot!(trace("2xintel", one_gpu, behaviours::registration));
+}
+
+#[test]
+fn registration_for_several_gpus() {
     assert_snapshot!(trace("2xintel", two_queues, behaviours::registration));
 }
 

@@ -24,5 +24,5 @@ pub mod validation;
 pub use finding::Finding;
 pub use machine::{Fault, Launch, Schedule};
 pub use mock_adapter::MockAdapter;
-pub use sweep::{ErrorPath, Sweep, sweep};
+pub use sweep::{ErrorPath, Sweep, panic_message, sweep};
 pub use topology::{Gpu, Link, Topology, TopologyBuilder};

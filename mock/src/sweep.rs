@@ -74,16 +74,17 @@ pub fn sweep<T, E: fmt::Debug>(
             panic!("the test made {chances} calls that can fail at first, and fewer than {nth} when run again");
         };
         let (recovered, hint) = (matches!(outcome, Ok(true)), gpu.repeat_hint());
-        let panic = outcome.err().map(|payload| {
-            let text = payload
-                .downcast_ref::<String>()
-                .map(String::as_str)
-                .or_else(|| payload.downcast_ref::<&str>().copied());
-            text.unwrap_or("(no message)").to_owned()
-        });
+        let panic = outcome.err().map(|payload| panic_message(&*payload));
         ErrorPath { fault, call: call.to_string(), findings: gpu.finish(), panic, recovered, hint }
     };
     Sweep { paths: (1..=chances).map(path).collect() }
+}
+
+/// The text of a panic.
+#[doc(hidden)]
+pub fn panic_message(payload: &dyn std::any::Any) -> String {
+    let text = payload.downcast_ref::<String>().map(String::as_str).or_else(|| payload.downcast_ref::<&str>().copied());
+    text.unwrap_or("(no message)").to_owned()
 }
 
 impl ErrorPath {

@@ -158,6 +158,7 @@ enums:
     {threads_per_block: 1, block_x: 2, block_y: 3, block_z: 4, grid_x: 5, grid_y: 6, grid_z: 7, shared_per_block: 8,
      width_1d: 21, width_2d: 22, height_2d: 23, width_3d: 24, height_3d: 25, depth_3d: 26, alternate_width_3d: 47,
      alternate_height_3d: 48, alternate_depth_3d: 49, managed_memory: 83, concurrent_managed: 89, host_register: 99,
+     linear_width: 69, pitched_width: 70, pitched_height: 71,
      read_only_register: 113, memory_pools: 115, l2_size: 38, most_persisting_l2: 108, multiprocessors: 16,
      threads_per_multiprocessor: 39, major: 75, minor: 76, shared_per_multiprocessor: 81, registers_per_multiprocessor: 82,
      most_shared_per_block: 97, blocks_per_multiprocessor: 106, reserved_shared: 111}

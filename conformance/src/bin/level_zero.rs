@@ -5,5 +5,6 @@
 mod shared_library;
 
 use drygpu_exec::inside::level_zero::{resolve, unload};
+use shared_library::slots;
 
 include!(concat!(env!("OUT_DIR"), "/drygpu-level-zero.rs"));

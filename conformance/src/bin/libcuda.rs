@@ -8,6 +8,7 @@
 mod shared_library;
 
 use drygpu_exec::inside::cuda::{choose_dlsym, resolve, unload};
+use shared_library::slots;
 
 include!(concat!(env!("OUT_DIR"), "/drygpu-libcuda.rs"));
 

@@ -26,8 +26,9 @@ pub(super) const EXAMPLES: &str = "Examples:
   drygpu exec --strict --machine 4xislands -- ./server   fail after a finding
   drygpu exec --machine 2xintel -- ./sycl-program        behind the Level Zero loader
   drygpu exec --fault fail:cuMemAlloc:3 -- ./server      fail the third allocation
+  drygpu exec --sweep -- ./server                        fail each call in turn
 
-Exit status: the program's; 1 after a finding under --strict, or what --deny names; 2 bad input.";
+Exit status: the program's; 1 after a finding under --strict, what --deny names, or a bad path of a sweep; 2 bad input.";
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 enum Denied {
@@ -67,6 +68,12 @@ pub(super) struct Options {
     /// fail:CALL:N[:ERROR], lose:DEVICE:CALL:N, oom:SIZE or old-driver[:VERSION]; can be repeated
     #[arg(long)]
     fault: Vec<Fault>,
+    /// Run the program once for each call that can fail, and list the paths that have a finding, crash or hang
+    #[arg(long, conflicts_with_all = ["findings", "junit", "trace"])]
+    sweep: bool,
+    /// Say which call each fault strikes, for a sweep
+    #[arg(long, hide = true)]
+    name_faults: bool,
     /// Write each driver call and its effects to a file
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
@@ -88,6 +95,9 @@ pub(super) struct Options {
 }
 
 pub(super) fn run(options: Options) -> Result<ExitCode, Exit> {
+    if options.sweep {
+        return super::sweep::run(options.command.len());
+    }
     let suppressions = Arc::new(options.suppress.as_deref().map(suppressions::read).transpose()?.unwrap_or_default());
     let setup = Setup {
         topology: Topology::open(&options.machine)?,
@@ -101,6 +111,7 @@ pub(super) fn run(options: Options) -> Result<ExitCode, Exit> {
             skip_unsupported_kernels: options.skip_unsupported_kernels,
             watch_host: options.watch_host,
             stacks: options.stacks || suppressions.iter().any(Suppression::needs_stacks),
+            names_faults: options.name_faults,
             suppresses: !suppressions.is_empty(),
         },
     };

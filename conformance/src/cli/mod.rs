@@ -8,6 +8,7 @@ mod fuzz;
 mod results;
 mod review;
 mod spec;
+mod sweep;
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -18,7 +19,7 @@ use drygpu_spec::Diagnostic;
 
 pub use crate::target::hardware::{Devices, Opener, open_hardware};
 
-/// Test GPU host code without a GPU, and check that the stand-in tells the truth.
+/// Run and check GPU programs with no GPU, and prove that the stand-in tells the truth.
 #[derive(Parser)]
 #[command(name = "drygpu", version, after_help = format!("{EXAMPLES}\n\n{STATUS}"))]
 struct Cli {

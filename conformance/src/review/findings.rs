@@ -30,6 +30,7 @@ impl Run<'_> {
             "findings": outcome.found,
             "unlisted_findings": outcome.unlisted,
             "not_modelled": outcome.unmodelled,
+            "calls_that_can_fail": outcome.chances,
             "unused_suppressions": unused,
         });
         format!("{record:#}\n")
@@ -46,7 +47,7 @@ impl Run<'_> {
             suite.add_test_case(case);
         };
         let failure = || TestCaseStatus::non_success(NonSuccessKind::Failure);
-        let Outcome { status, found, unlisted, unmodelled } = self.outcome;
+        let Outcome { status, found, unlisted, unmodelled, .. } = self.outcome;
         add("program", if status.success() { TestCaseStatus::success() } else { failure() }, &status.to_string(), "");
         for (number, found @ Found { kind, message, suppressed, .. }) in (1..).zip(found) {
             let (status, message) =

@@ -9,6 +9,7 @@ mod twins;
 
 mod findings;
 mod kinds;
+mod load;
 mod options;
 mod processes;
 mod programs;
@@ -22,7 +23,9 @@ fn main() -> ExitCode {
     let mut pairs = reported::PAIRS.iter().chain(kinds::PAIRS);
     let arguments: Vec<_> = std::env::args().skip(1).collect();
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        [harness::PROGRAM, name] => programs::ALL.iter().find(|program| program.0 == name).expect(name).1(),
+        [harness::PROGRAM, name] => {
+            programs::ALL.iter().chain(load::PROGRAMS).find(|program| program.0 == name).expect(name).1()
+        }
         [harness::PROGRAM, name, version @ ("buggy" | "fixed")] => {
             (pairs.find(|pair| pair.name == name).expect(name).program)(version == "buggy");
         }
@@ -32,6 +35,7 @@ fn main() -> ExitCode {
                 .iter()
                 .chain(options::TESTS)
                 .chain(findings::TESTS)
+                .chain(load::TESTS)
                 .map(|&(name, test)| trial(name.into(), test));
             return libtest_mimic::run(&Arguments::from_args(), pairs.chain(tests).collect()).exit_code();
         }

@@ -31,7 +31,10 @@ drygpu() {
 const SCRIPTS: [&str; 3] = [".ci/run", ".ci/test-install", "conformance/clients/intel/run"];
 
 /// Where the blocks that do not run come from.
-const QUOTED: [&str; 6] = [
+const QUOTED: [&str; 9] = [
+    "conformance/clients/dev-dependency/tests",
+    "conformance/clients/pytest",
+    "conformance/clients/sycl/expected",
     "conformance/clients/bugs",
     "conformance/tests",
     "mock/tests",

@@ -49,6 +49,7 @@ mod errors;
 mod graphs;
 mod memory;
 mod streams;
+mod textures;
 
 use std::ffi::c_void;
 
@@ -64,9 +65,10 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 /// The function behind a symbol, if it is modelled.
 pub fn modelled(symbol: &str) -> Option<*const c_void> {
     let plain = symbol.strip_suffix("_ptsz").or(symbol.strip_suffix("_ptds"));
-    let topics = [code::find, device::find, graphs::find, memory::find, streams::find];
+    let topics = [code::find, device::find, graphs::find, memory::find, streams::find, textures::find];
     let found = topics.into_iter().find_map(|find| find(plain.unwrap_or(symbol), plain.is_some()));
-    found.or_else(|| code::registration(symbol)).or_else(|| errors::find(symbol))
+    let plain = (symbol == "cudaCreateChannelDesc").then_some(textures::describe_channels as _);
+    found.or(plain).or_else(|| code::registration(symbol)).or_else(|| errors::find(symbol))
 }
 
 /// Answers a call that is not modelled, and has the driver count it and say so.

@@ -1,6 +1,8 @@
 //! Allocations, pools, copies and fills.
 
-use drygpu_abi::cuda::{CU_MEMORYTYPE_DEVICE, CU_MEMORYTYPE_HOST, CU_MEMORYTYPE_UNIFIED, CUDA_MEMCPY3D};
+use drygpu_abi::cuda::{
+    CU_MEMORYTYPE_ARRAY, CU_MEMORYTYPE_DEVICE, CU_MEMORYTYPE_HOST, CU_MEMORYTYPE_UNIFIED, CUDA_MEMCPY3D,
+};
 
 use crate::call::{Call, Status, load, require, store};
 use crate::errors::{INVALID_DIRECTION, INVALID_PITCH};
@@ -15,24 +17,24 @@ pub(crate) const BY_ADDRESS: u32 = 4;
 type Pitched = [u64; 4];
 
 #[repr(C)]
-struct ByValue<const N: usize>([u64; N]);
+pub(crate) struct ByValue<const N: usize>(pub [u64; N]);
 
 /// `cudaMemcpy3DParms`.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub(crate) struct Copy3D {
-    src: End,
-    dst: End,
-    extent: [u64; 3],
-    kind: u32,
+    pub src: End,
+    pub dst: End,
+    pub extent: [u64; 3],
+    pub kind: u32,
 }
 
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 #[repr(C)]
-struct End {
-    array: u64,
-    origin: [u64; 3],
-    memory: Pitched,
+pub(crate) struct End {
+    pub array: u64,
+    pub origin: [u64; 3],
+    pub memory: Pitched,
 }
 
 impl Copy3D {
@@ -41,26 +43,39 @@ impl Copy3D {
         Self { src: end(src, src_pitch), dst: end(dst, dst_pitch), extent: [width, height, 1], kind }
     }
 
+    /// With an array, the width and that array's first coordinate count elements. This has bytes for them.
+    fn in_bytes(mut self, call: &Call) -> Status<Self> {
+        let width = self.extent[0];
+        for end in [&mut self.src, &mut self.dst].into_iter().filter(|end| end.array != 0) {
+            let size = call.element_size(end.array)?;
+            (end.origin[0], self.extent[0]) = (end.origin[0].saturating_mul(size), width.saturating_mul(size));
+        }
+        Ok(self)
+    }
+
     /// As the driver takes it.
     pub(crate) fn lower(&self, call: &Call) -> Status<CUDA_MEMCPY3D> {
+        self.in_bytes(call)?.lower_bytes()
+    }
+
+    fn lower_bytes(&self) -> Status<CUDA_MEMCPY3D> {
         let Self { src, dst, extent: [width, height, depth], kind } = self;
-        if src.array != 0 || dst.array != 0 {
-            call.refuse()?;
-        }
         require(*kind <= BY_ADDRESS, INVALID_DIRECTION)?;
-        require(*height <= 1 || [src, dst].iter().all(|end| end.memory[1] >= *width), INVALID_PITCH)?;
-        let place = |on_device: [u32; 2]| match *kind {
+        require(*height <= 1 || [src, dst].iter().all(|end| end.array != 0 || end.memory[1] >= *width), INVALID_PITCH)?;
+        let place = |end: &End, on_device: [u32; 2]| match *kind {
+            _ if end.array != 0 => CU_MEMORYTYPE_ARRAY,
             BY_ADDRESS => CU_MEMORYTYPE_UNIFIED,
             kind if on_device.contains(&kind) => CU_MEMORYTYPE_DEVICE,
             _ => CU_MEMORYTYPE_HOST,
         };
         let mut it = CUDA_MEMCPY3D {
-            srcMemoryType: place([TO_HOST, ON_DEVICE]),
-            dstMemoryType: place([TO_DEVICE, ON_DEVICE]),
+            srcMemoryType: place(src, [TO_HOST, ON_DEVICE]),
+            dstMemoryType: place(dst, [TO_DEVICE, ON_DEVICE]),
             ..Default::default()
         };
         (it.srcHost, it.srcDevice, it.dstHost, it.dstDevice) =
             (src.memory[0] as _, src.memory[0], dst.memory[0] as _, dst.memory[0]);
+        (it.srcArray.0, it.dstArray.0) = (src.array as _, dst.array as _);
         let sizes = |end: &End| {
             [
                 end.origin[0],
@@ -98,11 +113,11 @@ impl Call {
         }
     }
 
-    unsafe fn copy_3d(&self, copy: &Copy3D, stream: Option<u64>) -> Status {
+    pub(crate) unsafe fn copy_bytes(&self, copy: &Copy3D, stream: Option<u64>) -> Status {
         if copy.extent.contains(&0) {
             return self.need_context();
         }
-        let it = copy.lower(self)?;
+        let it = copy.lower_bytes()?;
         // SAFETY: the caller vouches for both ends.
         unsafe {
             match stream {
@@ -200,11 +215,13 @@ entries! { c;
 
     cudaMemcpy(dst, src, size, kind: u32) => c.copy(dst, src, size, kind, None),
     cudaMemcpyAsync(dst, src, size, kind: u32, stream) => c.copy(dst, src, size, kind, Some(stream)),
-    cudaMemcpy2D(dst, dst_pitch, src, src_pitch, width, height, kind: u32) => c.copy_3d(&Copy3D::rows([dst, dst_pitch, src, src_pitch], width, height, kind), None),
+    cudaMemcpy2D(dst, dst_pitch, src, src_pitch, width, height, kind: u32) => c.copy_bytes(&Copy3D::rows([dst, dst_pitch, src, src_pitch], width, height, kind), None),
     cudaMemcpy2DAsync(dst, dst_pitch, src, src_pitch, width, height, kind: u32, stream) =>
-        c.copy_3d(&Copy3D::rows([dst, dst_pitch, src, src_pitch], width, height, kind), Some(stream)),
-    cudaMemcpy3D(copy) => c.copy_3d(&load(copy)?, None),
-    cudaMemcpy3DAsync(copy, stream) => c.copy_3d(&load(copy)?, Some(stream)),
+        c.copy_bytes(&Copy3D::rows([dst, dst_pitch, src, src_pitch], width, height, kind), Some(stream)),
+    cudaMemcpy3D(copy) => c.copy_bytes(&load::<Copy3D>(copy)?.in_bytes(c)?, None),
+    cudaMemcpy3DAsync(copy, stream) => c.copy_bytes(&load::<Copy3D>(copy)?.in_bytes(c)?, Some(stream)),
+    cudaMemcpyBatchAsync(dsts, srcs, sizes, count, attributes, firsts, kinds, stream) =>
+        driver!(in c, cuMemcpyBatchAsync_v2(dsts, srcs, sizes, count, attributes, firsts, kinds, stream)),
     cudaMemcpyPeer(dst, to: i32, src, from: i32, size) => driver!(in c, cuMemcpyPeer(dst, c.primary(to)?, src, c.primary(from)?, size)),
     cudaMemcpyPeerAsync(dst, to: i32, src, from: i32, size, stream) =>
         driver!(in c, cuMemcpyPeerAsync(dst, c.primary(to)?, src, c.primary(from)?, size, stream)),

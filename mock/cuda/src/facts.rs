@@ -69,6 +69,7 @@ impl Facts for Cuda {
             || self.events.is_released(handle)
             || self.pools.is_released(handle)
             || self.arrays.is_released(handle)
+            || self.objects.is_released(handle)
             || self.modules.is_released(handle)
             || self.functions.is_released(handle)
             || self.libraries.is_released(handle)

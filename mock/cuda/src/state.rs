@@ -48,6 +48,9 @@ pub struct Cuda {
     pub(crate) events: Handles<Event>,
     pub(crate) pools: Handles<Pool>,
     pub(crate) arrays: Handles<Array>,
+    pub(crate) objects: Handles<crate::memory::Object>,
+    /// The same objects, as kernels see them.
+    pub(crate) sampled: drygpu_mock::machine::Objects,
     pub(crate) modules: Handles<Module>,
     pub(crate) functions: Handles<Function>,
     pub(crate) libraries: Handles<Library>,
@@ -88,6 +91,8 @@ impl Driver for Cuda {
             events: Handles::new("event", 3),
             pools: Handles::new("pool", 4),
             arrays: Handles::new("array", 5),
+            objects: Handles::new("texture or surface", 15),
+            sampled: None,
             modules: Handles::new("module", 6),
             functions: Handles::new("function", 7),
             libraries: Handles::new("library", 8),
@@ -131,6 +136,7 @@ impl Driver for Cuda {
         self.machine.shut_down();
         let memory = self.machine.memory.addressed().into_iter().filter(|&id| !self.is_given_up(id));
         let mut leaks: Vec<_> = memory.map(|id| self.machine.memory.leak(id)).collect();
+        leaks.extend(self.objects.leaks_where(|object| !self.is_doomed(object.context)));
         leaks.extend(self.arrays.leaks_where(|array| !self.is_doomed(array.context)));
         leaks.extend(self.events.leaks_where(|event| !self.is_doomed(event.context)));
         leaks.extend(self.streams.leaks_where(|stream| !self.is_doomed(stream.context)));
@@ -139,6 +145,13 @@ impl Driver for Cuda {
         leaks.extend(self.virtual_leaks());
         leaks.extend(self.contexts.leaks_where(|context| !context.primary));
         leaks.into_iter().for_each(|leak| self.machine.journal.report(leak));
+    }
+
+    fn recover(&mut self) {
+        self.machine.forget_traps();
+        for context in self.contexts.handles() {
+            self.contexts.need_mut(context).into_iter().for_each(|it| it.sticky = 0);
+        }
     }
 
     fn forked(&mut self) {
@@ -210,6 +223,7 @@ impl Face for Cuda {
             .or_else(|| self.events.describe(handle))
             .or_else(|| self.pools.describe(handle))
             .or_else(|| self.arrays.describe(handle))
+            .or_else(|| self.objects.describe(handle))
             .or_else(|| self.modules.describe(handle))
             .or_else(|| self.functions.describe(handle))
             .or_else(|| self.libraries.describe(handle))

@@ -10,9 +10,9 @@ use drygpu_spec::text::SpecFiles;
 use super::library::Library;
 use super::{Plan, Setup};
 
-const LIBRARY: Library = Library { binary: "drygpu-libcuda", names: &["libcuda.so.1", "libcuda.so"] };
+pub(super) const LIBRARY: Library = Library { binary: "drygpu-libcuda", names: &["libcuda.so.1", "libcuda.so"] };
 
-const RUNTIME: Library = Library { binary: "drygpu-libcudart", names: &["libcudart.so.13"] };
+pub(super) const RUNTIME: Library = Library { binary: "drygpu-libcudart", names: &["libcudart.so.13"] };
 
 /// Completes the setup, and tries it here so that a mistake is found before the program starts.
 pub(super) fn plan(setup: &mut Setup, spec: Option<&Path>) -> Result<Plan, Diagnostic> {

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use drygpu_mock::Finding;
 use drygpu_spec::FindingKind;
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +10,7 @@ use serde::{Deserialize, Serialize};
 const SHOWN: usize = 8;
 
 /// One function on a stack.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Frame {
     /// Its demangled name, if its file has symbols.
     pub function: Option<String>,
@@ -65,10 +66,21 @@ impl fmt::Display for Found {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "error[{}]: {}", self.kind, self.message)?;
         self.notes.iter().try_for_each(|note| write!(f, "\n  {note}"))?;
-        for Stack { call, thread, frames } in &self.stacks {
-            write!(f, "\n  stack of call {call}, on {thread}:")?;
-            frames.iter().take(SHOWN).try_for_each(|frame| write!(f, "\n    {frame}"))?;
-        }
-        Ok(())
+        self.stacks.iter().try_for_each(|stack| write!(f, "{stack}"))
+    }
+}
+
+impl fmt::Display for Stack {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "\n  stack of call {}, on {}:", self.call, self.thread)?;
+        self.frames.iter().take(SHOWN).try_for_each(|frame| write!(f, "\n    {frame}"))
+    }
+}
+
+impl From<Found> for Finding {
+    fn from(found: Found) -> Self {
+        let mut finding = Self::new(found.kind, found.message).with_notes(found.notes);
+        finding.kernel = found.kernel;
+        finding
     }
 }

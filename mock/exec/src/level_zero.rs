@@ -10,7 +10,7 @@ use drygpu_spec::text::SpecFiles;
 use super::library::Library;
 use super::{Plan, Setup};
 
-const LIBRARY: Library = Library { binary: "drygpu-level-zero", names: &["libze_drygpu.so.1"] };
+pub(super) const LIBRARY: Library = Library { binary: "drygpu-level-zero", names: &["libze_drygpu.so.1"] };
 
 /// The loader opens the drivers that this lists, and no others.
 const VARIABLE: &str = "ZE_ENABLE_ALT_DRIVERS";

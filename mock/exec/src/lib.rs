@@ -12,6 +12,7 @@ mod cuda;
 mod elf;
 mod findings;
 mod folder;
+mod hosted;
 pub mod inside;
 mod level_zero;
 mod library;
@@ -24,7 +25,7 @@ mod stage;
 
 use std::ffi::OsString;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
 
@@ -33,6 +34,7 @@ use drygpu_spec::Diagnostic;
 
 pub use findings::Found;
 use folder::Folder;
+pub use hosted::Hosted;
 pub use library::Build;
 use listener::Listener;
 use process::Signals;
@@ -65,33 +67,18 @@ pub type Excuse = Arc<dyn Fn(&Found) -> Option<String> + Send + Sync>;
 
 /// Runs the program to its end.
 pub fn run(job: &Job<'_>, mut setup: Setup) -> Result<Outcome, Diagnostic> {
-    let plan = if setup.topology.layout().vendor == Vendor::Intel { level_zero::plan } else { cuda::plan };
     let plan = plan(&mut setup, job.spec)?;
     let library = plan.library.find(job.build)?;
     // An installation with the drivers alone still serves programs that need no more.
-    let client = plan.client.as_ref().and_then(|it| Some((it.find(job.build).ok()?, it.names[0])));
-    let reporter = Reporter::new(&setup, plan.pending_faults, job)?;
+    let client = plan.client.as_ref().and_then(|it| it.find(job.build).ok());
+    let reporter = Reporter::new(&setup, plan.pending_faults.clone(), job)?;
 
     // From here on a signal waits for the program, so that the folder is always removed.
     let signals = Signals::hold();
     let folder = Folder::new().map_err(cannot_prepare)?;
     let mut command = Command::new(job.program);
     command.args(job.args);
-    command.envs(plan.defaults.iter().copied().filter(|(name, _)| std::env::var_os(name).is_none()));
-    for (name, words) in plan.appended {
-        let mut value = std::env::var_os(name).unwrap_or_default();
-        value.push(format!(" {words}"));
-        command.env(name, value);
-    }
-    let added = match plan.named_by {
-        Some(variable) => folder.link(&library, plan.library.names[0]).map(|link| _ = command.env(variable, link)),
-        None => {
-            let client = client.map(|(path, name)| folder.link(&path, name)).transpose();
-            client
-                .and_then(|client| folder.add_library(&library, plan.library.names, &plan.absent, client, &mut command))
-        }
-    };
-    added.map_err(cannot_prepare)?;
+    plan.offer(&library, client, &folder, &mut command).map_err(cannot_prepare)?;
     setup.write(folder.path(), job.build.stamp).map_err(cannot_prepare)?;
     let listener = Listener::bind(folder.path()).map_err(cannot_prepare)?;
 
@@ -100,6 +87,14 @@ pub fn run(job: &Job<'_>, mut setup: Setup) -> Result<Outcome, Diagnostic> {
     let listening = listener.serve(reporter.about(child.id()));
     let status = signals.forward_until_exit(child).map_err(cannot_run)?;
     listening.stop().conclude(status)
+}
+
+fn plan(setup: &mut Setup, spec: Option<&Path>) -> Result<Plan, Diagnostic> {
+    if setup.topology.layout().vendor == Vendor::Intel {
+        level_zero::plan(setup, spec)
+    } else {
+        cuda::plan(setup, spec)
+    }
 }
 
 fn cannot_prepare(error: io::Error) -> Diagnostic {
@@ -121,4 +116,23 @@ struct Plan {
     absent: Vec<&'static str>,
     /// The faults that wait for a call.
     pending_faults: Vec<String>,
+}
+
+impl Plan {
+    /// Makes `command` load these files as the driver's library and its client, through `folder`.
+    fn offer(&self, library: &Path, client: Option<PathBuf>, folder: &Folder, command: &mut Command) -> io::Result<()> {
+        command.envs(self.defaults.iter().copied().filter(|(name, _)| std::env::var_os(name).is_none()));
+        for (name, words) in self.appended {
+            let mut value = std::env::var_os(name).unwrap_or_default();
+            value.push(format!(" {words}"));
+            command.env(name, value);
+        }
+        // For the pytest plugin.
+        command.env("DRYGPU_DRIVER", folder.path().join(self.library.names[0]));
+        if let Some(variable) = self.named_by {
+            return folder.link(library, self.library.names[0]).map(|link| _ = command.env(variable, link));
+        }
+        let client = client.zip(self.client.as_ref()).map(|(path, it)| folder.link(&path, it.names[0])).transpose()?;
+        folder.add_library(library, self.library.names, &self.absent, client, command)
+    }
 }

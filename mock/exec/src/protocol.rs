@@ -35,10 +35,13 @@ pub(super) enum News {
     /// So many more calls were not modelled.
     Unmodelled(u64),
     Notice(String),
+    /// Why the process could not add to the trace.
+    TraceLost(String),
     /// The process is ending in the ordinary way. The summary has a heading, and a line for each device that has contexts.
     Ended {
         summary: String,
         unfired: Vec<String>,
+        chances: u64,
     },
 }
 

@@ -36,6 +36,8 @@ pub struct Outcome {
     pub unlisted: usize,
     /// How many calls and kernels were not modelled.
     pub unmodelled: u64,
+    /// The most calls of one process that could have been made to fail.
+    pub chances: u64,
 }
 
 impl Outcome {
@@ -142,8 +144,10 @@ impl Reporter {
                 }
                 say(text);
             }
+            News::TraceLost(cause) => self.trace.iter_mut().for_each(|it| it.file = Err(io::Error::other(&*cause))),
             News::Notice(text) => say(format_args!("drygpu: {text}")),
-            News::Ended { summary, unfired } => {
+            News::Ended { summary, unfired, chances } => {
+                self.outcome.chances = self.outcome.chances.max(chances);
                 process.running = false;
                 self.unfired.retain(|fault| unfired.contains(fault));
                 if summary.lines().skip(1).count() > usize::from(!process.has_findings) {

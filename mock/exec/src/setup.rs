@@ -44,6 +44,8 @@ pub struct Switches {
     pub stacks: bool,
     /// Some findings may be suppressed, so those must not use up the limit of their kind.
     pub suppresses: bool,
+    /// A notice names each call that a fault makes fail.
+    pub names_faults: bool,
 }
 
 /// It follows the stamp of the build that wrote it, which is its version.

@@ -282,7 +282,7 @@ impl Facts for LevelZero {
         self.images.get(image).zip(self.images.get(other)).is_some_and(|(image, other)| image.format == other.format)
     }
     fn built_in(&self, kernel: u64) -> bool {
-        self.kernels.get(kernel).is_some_and(|kernel| kernel.twin.is_some())
+        self.kernels.get(kernel).is_some_and(|kernel| kernel.built_in.is_some())
     }
     fn arity(&self, kernel: u64) -> u64 {
         self.kernels.get(kernel).map_or(0, |kernel| kernel.arity())

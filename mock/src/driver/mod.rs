@@ -49,6 +49,11 @@ pub trait Driver: Face + Send + Sized + 'static {
     /// Runs what is queued, and reports what is left.
     fn shut_down(&mut self);
 
+    /// Forgets that kernels have failed, so that one test's bug does not fail the next.
+    fn recover(&mut self) {
+        self.machine_mut().forget_traps();
+    }
+
     /// Notes that this is now the child of a fork, with no other thread.
     fn forked(&mut self) {}
 

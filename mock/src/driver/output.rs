@@ -10,10 +10,11 @@ unsafe extern "C" {
     static stderr: *mut libc::FILE;
 }
 
-/// It goes through C's streams, so that it comes after what the program has printed there.
+/// It goes through C's streams, so that it comes after what the program has printed there. The text of a failed
+/// assertion is for a program's user, and is left out for a case that expects the failure.
 #[cold]
-pub(super) fn print(machine: &mut Machine) {
-    for (stream, text) in machine.take_output() {
+pub(super) fn print(machine: &mut Machine, is_program: bool) {
+    for (stream, text) in machine.take_output().into_iter().filter(|it| is_program || it.0 == Stream::Out) {
         // SAFETY: both streams last as long as the process, and `text` has that many bytes.
         unsafe {
             let file = if stream == Stream::Out { stdout } else { stderr };

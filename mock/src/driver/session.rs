@@ -107,7 +107,7 @@ impl<'a, D: Driver> Session<'a, D> {
     fn flush(&mut self) {
         let Some(Locked { driver, sink, watches_host }) = self.guard.as_deref_mut() else { return };
         if driver.machine().has_output() {
-            super::output::print(driver.machine_mut());
+            super::output::print(driver.machine_mut(), sink.is_some());
         }
         if let Some(sink) = sink
             && driver.machine().journal.has_news()
@@ -122,7 +122,7 @@ impl<'a, D: Driver> Session<'a, D> {
 
 #[inline(never)]
 fn pass_on(journal: &mut Journal, sink: &mut dyn Sink) {
-    sink.call(journal.call.number, std::mem::take(&mut journal.unmodelled));
+    sink.call(journal.call, std::mem::take(&mut journal.unmodelled));
     let trace = journal.take_trace();
     if !trace.is_empty() {
         sink.trace(&trace);

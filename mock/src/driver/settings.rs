@@ -18,8 +18,8 @@ pub trait Sink: Send {
     /// More lines of the trace.
     fn trace(&mut self, lines: &str);
 
-    /// The number of the call that ends, before what it has to say, and how many more were not modelled.
-    fn call(&mut self, _number: u64, _unmodelled: u64) {}
+    /// The call that ends, before what it has to say, and how many more were not modelled.
+    fn call(&mut self, _call: crate::machine::Origin, _unmodelled: u64) {}
 
     /// Whether it wants [`call`](Self::call) for those that have nothing to say too.
     fn wants_every_call(&self) -> bool {

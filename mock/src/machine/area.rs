@@ -120,7 +120,7 @@ impl Area {
     /// Whether it has gaps, and so many rows that they are not worth a record each.
     #[inline]
     pub(super) fn has_many_rows(&self) -> bool {
-        !self.is_row() && self.extent[1] * self.extent[2] > 64 && !self.is_dense()
+        !self.is_row() && self.extent[1].saturating_mul(self.extent[2]) > 64 && !self.is_dense()
     }
 
     /// The first of its runs that ends after `offset`.

@@ -146,6 +146,8 @@ pub struct Faults {
     pub chances: u64,
     /// The latest call that a fault made fail.
     pub struck: Option<super::Origin>,
+    /// Whether each such call gets a notice.
+    pub are_named: bool,
 }
 
 impl Faults {
@@ -211,7 +213,10 @@ impl Machine {
             matches!(armed.fault.0, What::Fail { .. }) && armed.call.map_or(call.fails.is_some(), |at| at == index)
         };
         let armed = self.faults.due(counts).into_iter().next()?;
-        self.faults.struck = Some(self.journal.call);
+        let struck = *self.faults.struck.insert(self.journal.call);
+        if self.faults.are_named {
+            self.journal.notice(&armed.fault.to_string(), || format!("{struck}, fails"));
+        }
         Some((armed.code.or(call.fails)?, armed.fault))
     }
 }

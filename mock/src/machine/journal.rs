@@ -130,6 +130,11 @@ impl Journal {
         self.keep_decisions();
     }
 
+    /// Turns it off, and drops what has not been taken.
+    pub fn stop_trace(&mut self) {
+        (self.trace, self.decisions) = (None, None);
+    }
+
     /// Keeps the [`decisions`](Self::decisions) from now on, which costs far less than a trace.
     pub fn keep_decisions(&mut self) {
         self.decisions.get_or_insert_default();

@@ -1,4 +1,4 @@
-//! Kernels as host code: the twins of the built-in ones, and closures that tests attach.
+//! Kernels whose signatures say what they touch: the built-in ones, and closures that tests attach.
 
 use std::fmt;
 use std::sync::Arc;
@@ -93,19 +93,14 @@ impl Kernel {
         Self { name: name.to_owned(), params: params.to_vec(), align: 1, body: Box::new(body) }
     }
 
-    /// The host twin of a built-in kernel.
+    /// A built-in kernel, which runs from its PTX.
     pub fn builtin(name: &str) -> Option<Arc<Self>> {
-        let words: fn(&Launch<'_>) -> Vec<u32> = match name {
-            "iota" => |launch| (0..launch.items()).map(|i| launch.scalar::<u32>(1).wrapping_add(i as u32)).collect(),
-            "add" => |launch| launch.read(0).iter().map(|word: &u32| word.wrapping_add(launch.scalar(1))).collect(),
-            "copy" => |launch| launch.read(1),
-            _ => return None,
-        };
-        let kernel = Self::new(name, builtin_kernel(name)?, move |launch| launch.write(0, &words(launch)));
+        let run = |launch: &mut Launch<'_>| _ = (launch.items > 0).then(|| super::device_code::built_in::run(launch));
+        let kernel = Self::new(name, builtin_kernel(name)?, run);
         Some(Arc::new(Self { align: 4, ..kernel }))
     }
 
-    /// The host twin of the built-in kernel that has this name in PTX or SPIR-V. There it takes its number of work items last.
+    /// The built-in kernel that has this name in PTX or SPIR-V. There it takes its number of work items last.
     pub fn of_symbol(symbol: &str) -> Option<Arc<Self>> {
         symbol.strip_prefix("drygpu_").and_then(Self::builtin)
     }

@@ -38,7 +38,7 @@ mod work;
 pub use area::{Area, Region};
 pub use bitmap::{Bitmap, CHUNK};
 pub use clock::{Point, QueueId};
-pub use device_code::{DeviceKernel, DeviceLaunch, DeviceModule, LoadedModule, MOST_THREADS};
+pub use device_code::{DeviceKernel, DeviceLaunch, DeviceModule, LoadedModule, MOST_THREADS, Objects};
 use drygpu_spec::{Connection, FindingKind};
 pub use faults::{Fault, Faults};
 pub use footprints::Footprint;
@@ -103,8 +103,6 @@ pub struct Machine {
     pub reports_uninitialized: bool,
     /// Whether that includes a queued copy of bytes of which some were written.
     pub reports_partial_copies: bool,
-    /// Whether two unordered commands are a finding. They cannot be once a queue waits for a value in memory.
-    pub reports_races: bool,
 }
 
 impl Machine {
@@ -125,7 +123,6 @@ impl Machine {
             lost: vec![false; topology.device_count()],
             reports_uninitialized: true,
             reports_partial_copies: true,
-            reports_races: true,
         }
     }
 

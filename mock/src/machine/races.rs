@@ -53,8 +53,8 @@ impl Machine {
     pub(super) fn record_accesses(&mut self, point: Point, origin: Origin, clock: &Clock, work: &Work) {
         if work.is_hidden() {
             return;
-        } else if let Work::Program(_) = work {
-            return self.programs.place(point, clock, &self.queues);
+        } else if let Work::Program(task) = work {
+            return self.programs.place(point, task.may_acquire(), clock, &self.queues);
         }
         work.each_access(|access| {
             let before = |queue| if queue == point.queue { u64::MAX } else { clock.count(queue) };
@@ -133,9 +133,6 @@ impl Machine {
         conflict: Conflict,
     ) {
         self.memory[original].history.has_raced = true;
-        if !self.reports_races {
-            return;
-        }
         let (allocation, wrote) = (&self.memory[original], conflict.stamp.mode.writes());
         let is_source = queue.is_none() && !wrote && !conflict.is_program;
         let kind = if is_source { FindingKind::SourceChanged } else { FindingKind::Race };
@@ -161,7 +158,8 @@ impl Machine {
             .with_notes([format!("{done} by: {other} with no wait in between"), allocation.provenance()]);
         let hints: Vec<String> =
             queue.into_iter().chain([conflict.queue]).filter_map(|id| self.queues.take_hint(id)).collect();
-        self.journal.report(finding.with_notes(hints));
+        let theirs = (theirs.0.filter(|it| it.queue != QueueId::HOST), theirs.1);
+        self.report_unless_flagged(own, theirs, finding.with_notes(hints));
     }
 
     /// A semaphore that holds back a command which may race once it is let go: with a command that the host

@@ -55,8 +55,9 @@ impl Machine {
     }
 
     fn check_source(&mut self, (point, actor, region): (Point, Actor, Region)) {
+        let is_flagged = self.was_let_go_after(point, actor.origin.number);
         let allocation = &mut self.memory[region.allocation];
-        if allocation.end_watch(point, region.area) {
+        if allocation.end_watch(point, region.area) && !is_flagged {
             let bytes = allocation.bytes(region.area, region.area.size());
             let message = format!("{actor} reads {bytes}, which the host changed after the call");
             let notes = [allocation.provenance(), "note: wait for the command before writing its source".to_owned()];

@@ -55,7 +55,7 @@ pub enum Work {
         /// Not empty.
         pattern: SmallVec<[u8; 16]>,
     },
-    /// Runs a kernel's host twin.
+    /// Runs a kernel whose signature says what it touches.
     Launch {
         /// The kernel.
         kernel: Arc<Kernel>,

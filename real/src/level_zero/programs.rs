@@ -28,7 +28,9 @@ pub(super) fn build(api: &Api, context: ze_context_handle_t, gpu: &Gpu, code: &[
         let mut characters = [0; 4096];
         // SAFETY: the log is live until it is destroyed here, and `characters` has the size that is given.
         unsafe {
-            status!(api, kernel.zeModuleBuildLogGetString(log, &mut characters.len(), characters.as_mut_ptr()));
+            if built.is_err() {
+                status!(api, kernel.zeModuleBuildLogGetString(log, &mut characters.len(), characters.as_mut_ptr()));
+            }
             status!(api, kernel.zeModuleBuildLogDestroy(log));
         }
         built = built.map_err(|it| Error::new(it.code, it.layer, format!("{}: {}", it.message, text(&characters))));

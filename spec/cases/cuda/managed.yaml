@@ -150,6 +150,7 @@ cases:
       - cuMemRangeGetAttributes([out], [4], [asked], 1, m, size)
 
   - id: cuda/managed/no-concurrent-access
+    needs: shared_memory
     simulate: {cuda_attributes: {89: 0}}
     steps:
       - m = cuMemAllocManaged(page_size, CU_MEM_ATTACH_GLOBAL)

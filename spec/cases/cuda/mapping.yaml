@@ -137,6 +137,41 @@ cases:
       - cuMemcpyDtoDAsync(p + 8, p + 4, 4, s)
       - assert read(p, 12) == words(1, 5, 5)
 
+  - id: cuda/stream/values/order-no-more-than-they-wait-for
+    needs: findings
+    steps:
+      - s, t, p = [cuStreamCreate(1), cuStreamCreate(1), cuMemAlloc(12)]
+      - write(p, words(0, 0, 0))
+      - cuStreamWriteValue32_v2(t, p, 1, 0)
+      - cuStreamWaitValue32_v2(s, p, 1, 0)
+      - cuStreamSynchronize(s)
+      - cuMemsetD32Async(p + 4, 5, 1, t)
+      - cuMemcpyDtoDAsync(p + 8, p + 4, 4, s)
+      - expect_finding("race")
+
+  - id: cuda/stream/values/a-race-beside-a-wait-is-found-when-it-ends
+    needs: findings
+    steps:
+      - s, t, p = [cuStreamCreate(1), cuStreamCreate(1), cuMemAlloc(12)]
+      - write(p, words(1, 0, 0))
+      - cuStreamWaitValue32_v2(s, p, 1, 0)
+      - cuMemcpyDtoDAsync(p + 8, p + 4, 4, s)
+      - cuMemsetD32Async(p + 4, 5, 1, t)
+      - cuStreamSynchronize(s)
+      - expect_finding("race")
+
+  - id: cuda/stream/values/the-host-fills-a-source-and-then-sets-the-flag
+    needs: findings
+    steps:
+      - s, h, flag, p = [cuStreamCreate(1), cuMemAllocHost(4), cuMemAllocHost(4), cuMemAlloc(4)]
+      - poke(flag, words(0))
+      - cuStreamWaitValue32_v2(s, flag, 1, 0)
+      - cuMemcpyHtoDAsync(p, h, 4, s)
+      - poke(h, words(7))
+      - poke(flag, words(1))
+      - cuStreamSynchronize(s)
+      - assert read(p, 4) == words(7)
+
   - id: cuda/ipc/memory
     steps:
       - p = cuMemAlloc(64)

@@ -111,9 +111,16 @@ cases:
     steps:
       - other = zeContextCreate(drv, ze_context_desc_t())
       - first, second = [zeCommandListCreateImmediate(other, dev, ze_command_queue_desc_t()), zeCommandListCreateImmediate(other, dev, ze_command_queue_desc_t())]
+      - zeCommandListAppendBarrier(list)
       - zeContextDestroy(other)
       - zeCommandListAppendBarrier(first) -> undefined
       - expect_finding("use-after-free")
       - zeCommandListDestroy(first)
       - expect_finding("use-after-free")
       - zeCommandListDestroy(second)
+  - id: level-zero/context/list-on-a-foreign-device
+    needs: findings and devices >= 2
+    steps:
+      - other = zeContextCreateEx(drv, ze_context_desc_t(), 1, [dev])
+      - zeCommandListCreateImmediate(other, device(1), ze_command_queue_desc_t()) -> undefined
+      - zeCommandListCreateImmediate(other, dev, ze_command_queue_desc_t())

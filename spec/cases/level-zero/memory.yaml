@@ -218,3 +218,10 @@ cases:
       - zeCommandListAppendMemoryCopyFromContext(list, p, other, h, 9) -> undefined
       - zeCommandListAppendMemoryCopyFromContext(list, p + 9, other, h, 8) -> undefined
       - zeCommandListAppendMemoryCopyFromContext(list, p, other, h, 8)
+  - id: level-zero/alloc/shared-full
+    needs: findings and shared_memory
+    steps:
+      - relaxed = cell(words(ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC, 0, 0, 0, 1, 0))
+      - wide, wide_host = [ze_device_mem_alloc_desc_t(pNext=relaxed), ze_host_mem_alloc_desc_t(pNext=relaxed)]
+      - zeMemAllocShared(ctx, wide, wide_host, 1 << 62, 0, null) -> out_of_device_memory
+      - zeMemAllocShared(ctx, wide, wide_host, 8, 0, null)

@@ -137,6 +137,24 @@ calls:
   - {call: cuMemcpyDtoH, params: *plain, fails: launch_failed, rules: [use: context, use: "copy(dst, false, src, true, size)"]}
   - {call: cuMemcpyDtoD, params: *plain, fails: launch_failed, rules: [use: context, use: "copy(dst, true, src, true, size)"]}
 
+  - call: cuMemcpyBatchAsync
+    params: {out: bool, count: size, attributes: size, stream: stream, is_legacy: bool}
+    fails: launch_failed
+    rules:
+      - use: copy_stream(stream)
+      - use: argument(out and count != 0 and attributes != 0 and not is_legacy)
+  - call: batch_attributes
+    part: true
+    params: {are_in_order: bool, order: size, flags: size}
+    rules:
+      - use: argument(are_in_order and order in [1, 2, 3] and flags <= 1)
+  - call: batch_copy
+    part: true
+    params: {dst: pointer, src: pointer, size: size}
+    rules:
+      - use: argument(size != 0)
+      - use: copy(dst, false, src, false, size)
+
   - call: cuMemcpyAsync
     params: &queued {dst: pointer, src: pointer, size: size, stream: stream}
     fails: launch_failed

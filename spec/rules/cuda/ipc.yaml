@@ -43,8 +43,3 @@ calls:
     rules:
       - use: context
       - use: argument(out)
-
-  - call: cuIpcCloseMemHandle
-    params: {is_open: bool}
-    rules:
-      - use: argument(is_open)

@@ -1,4 +1,4 @@
-// Filters the table, and shows what is behind a cell. Text from reports is only ever set as text.
+// Sums up and filters the table, and shows what is behind a cell. Text from reports is only ever set as text.
 "use strict";
 const find = (selector) => document.querySelector(selector);
 const element = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
@@ -17,7 +17,7 @@ function filter() {
   const status = find("#status").value;
   let shown = 0;
   for (const { row, id, statuses } of rows) {
-    const matches = words.every((word) => id.includes(word)) && (!status || statuses.has(status));
+    const matches = words.every((word) => `^${id}`.includes(word)) && (!status || statuses.has(status));
     if (row.hidden === matches) row.hidden = !matches;
     if (matches) shown += 1;
   }
@@ -25,6 +25,29 @@ function filter() {
 }
 find("search").addEventListener("input", filter);
 addEventListener("pageshow", filter);
+
+// The summary: a card for each area, with those first in which runs differ or a case fails.
+const DRIVERS = ["cuda", "level-zero"];
+const areaOf = (id) => id.split("/", DRIVERS.includes(id.split("/")[0]) ? 2 : 1).join("/");
+const NOTED = { differs: "differ between runs", failed: "failed", "expected-failure": "failed as expected", stale: "stale" };
+const areas = new Map();
+for (const { id, statuses } of rows) {
+  const counts = areas.get(areaOf(id)) ?? areas.set(areaOf(id), { all: 0 }).get(areaOf(id));
+  for (const status of ["all", ...statuses]) counts[status] = (counts[status] ?? 0) + 1;
+}
+const more = (status, a, b) => (b[status] ?? 0) - (a[status] ?? 0);
+for (const [name, counts] of [...areas].sort(([, a], [, b]) => more("differs", a, b) || more("failed", a, b))) {
+  const noted = Object.keys(NOTED).filter((status) => counts[status]);
+  const card = Object.assign(element("button", ""), { className: noted[0] ?? "" });
+  const facts = [`${counts.passed ?? 0} of ${counts.all} passed`, ...noted.map((it) => `${counts[it]} ${NOTED[it]}`)];
+  card.append(element("b", name), ...facts.map((fact) => element("small", fact)));
+  card.addEventListener("click", () => {
+    [find("#text").value, find("#status").value] = [`^${name}`, noted[0] ?? ""];
+    filter();
+    find("search").scrollIntoView();
+  });
+  find("#areas").append(card);
+}
 
 let data;
 find("tbody").addEventListener("click", ({ target }) => {

@@ -61,6 +61,8 @@ pub(crate) static API: DriverApi = DriverApi {
         Lifetime::new(&["cuMemHostRegister"], &["cuMemHostUnregister"]),
         Lifetime::new(&["cuMemPoolCreate"], &["cuMemPoolDestroy"]),
         Lifetime::new(&["cuArrayCreate", "cuArray3DCreate"], &["cuArrayDestroy"]),
+        Lifetime::new(&["cuTexObjectCreate"], &["cuTexObjectDestroy"]),
+        Lifetime::new(&["cuSurfObjectCreate"], &["cuSurfObjectDestroy"]),
         Lifetime::new(&["cuStreamCreate", "cuStreamCreateWithPriority"], &["cuStreamDestroy"]),
         Lifetime::new(&["cuEventCreate"], &["cuEventDestroy"]),
         Lifetime::new(&["cuModuleLoadData", "cuModuleLoadDataEx", "cuModuleLoadFatBinary"], &["cuModuleUnload"]),

@@ -125,7 +125,10 @@ impl World for &Machine {
             "peer_copy" => self.platform.peer_copy.into(),
             "copies_across" => self.copies_across.into(),
             "page_size" => self.platform.page_size.into(),
-            "host_memory" => self.topology.as_ref().map_or(0, |machine| machine.layout().host_memory).into(),
+            "host_memory" => {
+                let own = self.topology.as_ref().map_or(0, |machine| machine.layout().host_memory);
+                own.min(drygpu_mock::machine::address_limit().unwrap_or(own)).into()
+            }
             "shared_memory" => all(|device| device.shared_memory)?,
             "images" => all(|device| device.images)?,
             "host_registration" => all(|device| device.host_registration)?,

@@ -136,7 +136,7 @@ impl Choice {
 #[derive(Debug)]
 pub(super) struct Image {
     pub module: Arc<DeviceModule>,
-    /// For each kernel, its name and the host twin that it has if it is built in.
+    /// For each kernel, its name, and its signature if it is built in.
     pub kernels: Vec<(CString, Option<Arc<Kernel>>)>,
     /// The architectures of its PTX and of its machine code.
     pub architectures: (u32, u32),

@@ -128,7 +128,8 @@ unsafe fn build(
     let (function, device) = (cuda.known_function(function, context), cuda.device_of(context));
     let it = cuda.about(function, device);
     let image = it.map(|it| (it.image.kernels[it.index].1.clone(), &it.kernel().name));
-    let (twin, name): (_, Arc<str>) = image.map(|(twin, name)| (twin, name.as_str().into())).unwrap_or_default();
+    let (built_in, name): (_, Arc<str>) =
+        image.map(|(built_in, name)| (built_in, name.as_str().into())).unwrap_or_default();
     let (list, (address, packed, stray), has_extra) = match parameters {
         Parameters::Given(list, extra) => {
             // SAFETY: the caller vouches for the list.
@@ -138,7 +139,7 @@ unsafe fn build(
     };
     macro_rules! is_skipped {
         ($call:ident $(, $last:expr)*) => {{
-            let call = calls::$call(function, x, y, z, width, height, depth, shared, handle, twin.is_some(), list.is_some(), has_extra $(, $last)*);
+            let call = calls::$call(function, x, y, z, width, height, depth, shared, handle, built_in.is_some(), list.is_some(), has_extra $(, $last)*);
             cuda.admit(call).map_err(|stop| stop.about(&name))?.is_some()
         }};
     }
@@ -208,8 +209,8 @@ unsafe fn build(
                 .copy_from_slice(unsafe { std::slice::from_raw_parts(from as *const u8, size as usize) });
         }
     }
-    let launch = match twin.filter(|_| [y, z, height, depth] == [1; 4]) {
-        Some(twin) => KernelLaunch { code: Code::Host(twin), geometry, params: bytes },
+    let launch = match built_in.filter(|_| [y, z, height, depth] == [1; 4]) {
+        Some(built_in) => KernelLaunch { code: Code::Host(built_in), geometry, params: bytes },
         None => {
             KernelLaunch::of_device(cuda.prepare(function, stream, threads, shared, is_cooperative)?, geometry, bytes)
         }
@@ -245,6 +246,7 @@ impl Cuda {
             resident: multiprocessors * it.resident_blocks(threads, shared.into()) as u32,
             heap: self.context_limit(stream.context, limit::MALLOC_HEAP),
             environment: if is_cooperative { vec![0, barrier >> 32, barrier] } else { Vec::new() },
+            objects: self.sampled.clone(),
             ..DeviceLaunch::new(kernel)
         })
     }

@@ -124,6 +124,7 @@ impl Cuda {
             .remove_where(call, |array| array.context == context)
             .iter()
             .for_each(|array| self.machine.free(array.allocation));
+        self.remove_objects(|object| object.context == context);
         self.end_captures_of(|stream| stream.context == context);
         self.streams.remove_where(call, |stream| stream.context == context);
         self.events.remove_where(call, |event| event.context == context);

@@ -1,11 +1,11 @@
-//! Arrays: device memory that only copies reach. Here their rows have no gaps.
+//! Arrays: device memory that only copies, textures and surfaces reach. Here their rows have no gaps.
 
 use drygpu_abi::cuda::{CUDA_ARRAY_DESCRIPTOR, CUDA_ARRAY3D_DESCRIPTOR};
 use drygpu_mock::driver::{In, Out};
-use drygpu_mock::machine::{AllocationId, Area, Kind, Request};
+use drygpu_mock::machine::{AllocationId, Area, Kind, Purpose, Request};
 use drygpu_mock::validation::{Face, Outcome};
 
-use crate::spec::{array_format, calls};
+use crate::spec::calls;
 use crate::{Cuda, Session};
 
 #[derive(Clone, Copy, Debug)]
@@ -13,7 +13,7 @@ pub(crate) struct Array {
     pub context: u64,
     pub allocation: AllocationId,
     pub whole: Area,
-    shape: CUDA_ARRAY3D_DESCRIPTOR,
+    pub(super) shape: CUDA_ARRAY3D_DESCRIPTOR,
 }
 
 impl Array {
@@ -23,16 +23,13 @@ impl Array {
 }
 
 fn add(cuda: &mut Cuda, out: Out<u64>, shape: CUDA_ARRAY3D_DESCRIPTOR) -> Outcome {
-    let channel = match shape.Format.into() {
-        array_format::U8 | array_format::I8 => 1,
-        array_format::U16 | array_format::I16 | array_format::F16 => 2,
-        _ => 4,
-    };
+    let channel = u64::from(super::textures::channel(shape.Format).1);
     let row = (shape.Width as u64).saturating_mul(channel * u64::from(shape.NumChannels));
     let whole = Area::cuboid([0; 3], [row, shape.Height.max(1) as u64, shape.Depth.max(1) as u64], 0, 0);
     let (context, label) = (cuda.threads.current(), Some(cuda.arrays.label(cuda.arrays.next_handle())));
     let request = Request::new(Kind::Device, Some(cuda.contexts.need(context)?.gpu), whole.size());
-    let allocation = cuda.machine.allocate(Request { owner: context, addressed: false, label, ..request })?;
+    // Its address is for kernels, and the program is never told of it.
+    let allocation = cuda.machine.allocate(Request { owner: context, purpose: Purpose::Variable, label, ..request })?;
     out.set(cuda.arrays.insert(Array { context, allocation, whole, shape }, cuda.machine.journal.call));
     Ok(())
 }

@@ -30,7 +30,7 @@ fn open(cuda: &mut Session<'_>, out: Out<u64>, handle: Ticket, flags: u32) -> Ou
 
 fn close(cuda: &mut Session<'_>, address: u64) -> Outcome {
     let is_open = cuda.machine.is_opened(address);
-    cuda.admit(calls::cuIpcCloseMemHandle(is_open))?;
+    cuda.require(is_open)?;
     cuda.machine.close_shared(address).map_or(Ok(()), |_| super::release(cuda, address))
 }
 

@@ -11,6 +11,7 @@ mod pinned;
 mod pointers;
 mod pools;
 mod register;
+mod textures;
 
 pub(crate) use arrays::Array;
 use drygpu_mock::driver::{Entry, Out};
@@ -21,6 +22,7 @@ pub(crate) use mapped::Virtual;
 pub(crate) use pinned::Chunks;
 pub(crate) use pools::Pool;
 pub(crate) use register::{Probes, host_access};
+pub(crate) use textures::Object;
 
 use crate::spec::{calls, memory};
 use crate::streams::finish_context;
@@ -45,6 +47,7 @@ pub(crate) fn all_entries() -> Vec<Entry> {
         pointers::entries(),
         pools::entries(),
         register::entries(),
+        textures::entries(),
     ]
     .concat()
 }

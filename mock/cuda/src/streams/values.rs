@@ -38,7 +38,6 @@ static MODULE: LazyLock<Arc<DeviceModule>> =
 fn give(cuda: &mut Session<'_>, stream: u64, address: u64, value: u64, size: u64, flags: u32, waits: bool) -> Outcome {
     cuda.admit(calls::stream_value(stream, address, address % size, size, flags, waits))?;
     let stream = cuda.stream_or_capture(stream)?;
-    cuda.machine.reports_races &= !waits;
     let module = cuda.machine.load_module(Arc::clone(&MODULE), stream.gpu, stream.context, |_, _| None)?;
     let kernel = module.kernel(usize::from(!waits)).or(Err(Failure::Unsound("the kernel cannot run")))?;
     let params = [address, value, flags.into(), 64 - 8 * size].map(u64::to_le_bytes).concat();

@@ -10,6 +10,7 @@
 //! `SYNC_MEMOPS`, on the context or on the memory, makes every call without `Async` block.
 #![allow(unsafe_code)]
 
+mod batches;
 mod fills;
 mod linear;
 mod nodes;
@@ -32,7 +33,7 @@ use crate::streams::{Stream, catch_up, finish};
 use crate::{Cuda, Session};
 
 pub(crate) fn all_entries() -> Vec<Entry> {
-    [fills::entries(), linear::entries(), pitched::entries()].concat()
+    [batches::entries(), fills::entries(), linear::entries(), pitched::entries()].concat()
 }
 
 /// One end of a copy, looked up.

@@ -18,7 +18,7 @@ pub fn resolve(name: &str, exports: Exports, stamp: &str) -> *const c_void {
     match name {
         "drygpu_runtime_enter" => enter as _,
         "drygpu_runtime_refuse" => refuse as _,
-        _ => symbols::implementation(name),
+        _ => super::kept::resolve::<Cuda>(name).unwrap_or_else(|| symbols::implementation(name)),
     }
 }
 

@@ -10,7 +10,8 @@ use super::Exports;
 #[inline(never)]
 pub fn resolve(name: &str, _: Exports, stamp: &str) -> *const c_void {
     super::start::<LevelZero>(stamp);
-    table_getters().iter().find(|getter| getter.name == name).expect("only getters are exported").address
+    let getter = table_getters().iter().find(|getter| getter.name == name).map(|getter| getter.address);
+    getter.or_else(|| super::kept::resolve::<LevelZero>(name)).expect("nothing else is exported")
 }
 
 /// The library's destructor.

@@ -4,7 +4,10 @@
 mod compilers;
 pub mod cuda;
 pub mod cuda_runtime;
+pub mod hosted;
+mod kept;
 pub mod level_zero;
+mod python;
 mod stacks;
 
 use std::error::Error;
@@ -18,9 +21,11 @@ use std::{fs, mem, panic, process, ptr};
 
 use drygpu_mock::Finding;
 use drygpu_mock::driver::{Driver, Settings, Simulator, Sink};
+use drygpu_mock::machine::Origin;
 
 use super::protocol::{self, News, UNSENT};
 use super::{Found, Setup, Switches};
+use kept::Unmodelled;
 use stacks::Stacks;
 
 /// A program that exits from a signal handler may do so in the middle of a call, which then never ends.
@@ -40,7 +45,7 @@ fn read_setup(stamp: &str) -> Result<(PathBuf, Setup), Box<dyn Error>> {
         (libc::dladdr(read_setup as *const c_void, &mut about) != 0).then(|| CStr::from_ptr(about.dli_fname))
     };
     let folder = library.and_then(|library| Path::new(OsStr::from_bytes(library.to_bytes())).parent());
-    let folder = folder.ok_or("it cannot find its own file")?;
+    let folder = hosted::FOLDER.get().map(PathBuf::as_path).or(folder).ok_or("it cannot find its own file")?;
     Ok((folder.into(), Setup::read(folder, stamp)?))
 }
 
@@ -60,7 +65,9 @@ fn simulator<D: Driver>() -> Simulator<D> {
         sink: Some(Box::new(Messenger { switches: setup.switches, ..Messenger::default() })),
         ..setup.settings()
     };
-    Simulator::new(settings).expect("`exec` has tried this setup")
+    let simulator: Simulator<D> = Simulator::new(settings).expect("`exec` has tried this setup");
+    simulator.session().machine_mut().faults.are_named = setup.switches.names_faults;
+    simulator
 }
 
 /// Whether `exec` got it.
@@ -98,16 +105,28 @@ struct Messenger {
 impl Messenger {
     fn record_stack(&mut self) {
         if !IS_FINISHING.load(Ordering::Relaxed) {
-            self.stacks.record(self.call);
+            let frames = || kept::with(|kept| kept.tracebacks.as_mut().map(python::Tracebacks::take)).flatten();
+            self.stacks.record(self.call, frames);
         }
     }
 }
 
 impl Sink for Messenger {
-    fn call(&mut self, number: u64, unmodelled: u64) {
+    fn call(&mut self, Origin { number, name }: Origin, unmodelled: u64) {
         self.call = number;
-        if self.switches.stacks {
+        let is_wanted = || kept::with(|kept| kept.tracebacks.as_mut().map(|it| it.wants(name))).flatten();
+        if self.switches.stacks && is_wanted().unwrap_or(true) {
             self.record_stack();
+        }
+        if unmodelled > 0
+            && let Some(is_known) = kept::with(|kept| kept.unmodelled.iter().any(|it| it.name == name))
+        {
+            if !is_known {
+                self.record_stack();
+                let stacks = self.stacks.of_call(number).into_iter().collect();
+                kept::with(|kept| kept.unmodelled.push(Unmodelled { name, stacks }));
+            }
+            return;
         }
         // A loop of such calls must not wait for `exec` each time.
         if unmodelled > 0
@@ -134,15 +153,8 @@ impl Sink for Messenger {
             self.record_stack();
         }
         let Finding { kind, message, notes, kernel, .. } = finding.clone();
-        if !tell(News::Finding(Found {
-            kind,
-            message,
-            notes,
-            kernel,
-            stacks: self.stacks.of(finding),
-            program,
-            suppressed: None,
-        })) {
+        let found = Found { kind, message, notes, kernel, stacks: self.stacks.of(finding), program, suppressed: None };
+        if kept::with(|kept| kept.found.push(found.clone())).is_none() && !tell(News::Finding(found)) {
             say(&finding.to_string());
             let mark = format!("{UNSENT}{}-{}", process::id(), UNSENT_SO_FAR.fetch_add(1, Ordering::Relaxed));
             // If the folder has gone, so has `exec`.
@@ -158,7 +170,10 @@ impl Sink for Messenger {
 
     fn trace(&mut self, lines: &str) {
         static WARNED: OnceLock<()> = OnceLock::new();
-        if RUN.get().and_then(Option::as_ref).is_none_or(|(folder, _)| protocol::trace(folder, lines).is_err()) {
+        let is_lost = |(folder, _): &(PathBuf, _)| {
+            protocol::trace(folder, lines).is_err_and(|error| !tell(News::TraceLost(error.to_string())))
+        };
+        if kept::with(|kept| kept.trace += lines).is_none() && RUN.get().and_then(Option::as_ref).is_none_or(is_lost) {
             WARNED
                 .get_or_init(|| say("drygpu: this process cannot reach `exec`, so the trace lacks some of its calls"));
         }
@@ -192,7 +207,14 @@ fn finish<D: Driver>() {
     simulator.finish();
     tell_unmodelled();
     let unfired = simulator.unfired_faults().iter().map(ToString::to_string).collect();
-    tell(News::Ended { summary, unfired });
+    let chances = simulator.session().machine().faults.chances;
+    tell(News::Ended { summary, unfired, chances });
+    // A hash table has no pointer to its start, so valgrind would call each one possibly lost.
+    if std::env::var("LD_PRELOAD").is_ok_and(|libraries| libraries.contains("vgpreload"))
+        && let Some(Ok(unused)) = RUN.get().and_then(Option::as_ref).map(|(_, setup)| D::new(&setup.settings()))
+    {
+        *simulator.session() = unused;
+    }
 }
 
 /// What a driver library does when it is run as a program.

@@ -11,8 +11,8 @@ use crate::findings::{Frame, Stack};
 
 const DEPTH: usize = 64;
 
-/// A thread's name, and its return addresses.
-type Raw = Arc<(String, Vec<usize>)>;
+/// A thread's name, and its return addresses or else its Python frames.
+type Raw = Arc<(String, Vec<usize>, Vec<Frame>)>;
 
 #[derive(Default)]
 pub(super) struct Stacks {
@@ -40,7 +40,8 @@ fn thread_name() -> String {
 
 /// The program's own frames, with a frame for each inlined function.
 fn resolve(addresses: &[usize]) -> Vec<Frame> {
-    let (own, mut frames) = (file_of(file_of as *const () as usize).map(|it| it.0), Vec::new());
+    let is_hosted = super::hosted::FOLDER.get().is_some();
+    let (own, mut frames) = (file_of(file_of as *const () as usize).map(|it| it.0).filter(|_| !is_hosted), Vec::new());
     let files = addresses.iter().filter_map(|&address| Some((address, file_of(address)?)));
     for (address, (base, path)) in files.filter(|(_, (base, _))| Some(*base) != own) {
         let (library, before) = (path.rsplit('/').next().unwrap_or_default().to_owned(), frames.len());
@@ -56,19 +57,31 @@ fn resolve(addresses: &[usize]) -> Vec<Frame> {
     }
     // What starts a thread tells nothing.
     let is_start = |name: &str| {
-        name.contains("__rust_begin_short_backtrace") || name.starts_with("__libc_start") || name == "start_thread"
+        ["__rust_begin_short_backtrace", "drygpu_test_begins", "drygpu::attribute::"].iter().any(|it| name.contains(it))
+            || name.starts_with("__libc_start")
+            || name == "start_thread"
     };
-    frames.into_iter().take_while(|frame| !frame.function.as_deref().is_some_and(is_start)).collect()
+    frames.truncate(frames.iter().position(|it| it.function.as_deref().is_some_and(is_start)).unwrap_or(frames.len()));
+    if is_hosted {
+        // The simulator is in the same file as the test.
+        let is_own = |name: &str| ["drygpu_mock", "drygpu_exec"].iter().any(|it| name.contains(it));
+        frames.drain(..frames.iter().rposition(|it| it.function.as_deref().is_some_and(is_own)).map_or(0, |at| at + 1));
+        frames.retain(|it| !it.source.as_deref().is_some_and(|source| source.contains("/library/")));
+    }
+    frames
 }
 
 impl Stacks {
-    /// Remembers this thread's stack as that of a call.
-    pub(super) fn record(&mut self, call: u64) {
+    /// Remembers this thread's stack as that of a call, unless `python` gives its frames.
+    pub(super) fn record(&mut self, call: u64, python: impl FnOnce() -> Option<Vec<Frame>>) {
         self.by_call.entry(call).or_insert_with(|| {
             let mut addresses = [ptr::null_mut(); DEPTH];
+            let frames = python().unwrap_or_default();
             // SAFETY: there is room for so many.
-            let depth = unsafe { libc::backtrace(addresses.as_mut_ptr(), DEPTH as i32) }.max(0) as usize;
-            let raw = Arc::new((thread_name(), addresses[..depth].iter().map(|&it| it as usize).collect()));
+            let depth =
+                if frames.is_empty() { unsafe { libc::backtrace(addresses.as_mut_ptr(), DEPTH as i32) } } else { 0 };
+            let addresses = addresses[..depth.max(0) as usize].iter().map(|&it| it as usize).collect();
+            let raw = Arc::new((thread_name(), addresses, frames));
             self.distinct.insert(Arc::clone(&raw));
             self.distinct.get(&raw).map_or(raw, Arc::clone)
         });
@@ -80,7 +93,11 @@ impl Stacks {
         let numbers =
             texts.flat_map(|text| text.split("call ").skip(1)).filter_map(|rest| rest.split_once(',')?.0.parse().ok());
         let mut seen = HashSet::new();
-        let known = numbers.filter(|&call| seen.insert(call)).filter_map(|call| Some((call, self.by_call.get(&call)?)));
-        known.map(|(call, raw)| Stack { call, thread: raw.0.clone(), frames: resolve(&raw.1) }).collect()
+        numbers.filter(|&call| seen.insert(call)).filter_map(|call| self.of_call(call)).collect()
+    }
+
+    pub(super) fn of_call(&self, call: u64) -> Option<Stack> {
+        let (thread, addresses, python) = &**self.by_call.get(&call)?;
+        Some(Stack { call, thread: thread.clone(), frames: [python.clone(), resolve(addresses)].concat() })
     }
 }

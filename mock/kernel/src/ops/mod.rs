@@ -12,6 +12,7 @@ pub mod integer;
 pub mod matrix;
 #[allow(unsafe_code)]
 pub mod print;
+pub mod texture;
 
 pub use exact::{Exact, Number, Rounding};
 pub use format::Format;

@@ -26,6 +26,8 @@ pub(crate) enum Argument {
     Sum(Box<Argument>, i64),
     /// `[base + offset]`
     Address(Box<Argument>, i64),
+    /// `[texture, {x, y}]`
+    Sampled(Vec<Argument>),
     /// `(a, b)` in a call.
     List(Vec<Argument>),
     /// An operand with a selector of the video instructions, such as `a.b0` or `-a.h1`, and whether it is negated.

@@ -146,6 +146,9 @@ impl Builder<'_> {
             }
             Argument::Special(ref name) => self.special(name)?,
             Argument::Vector(ref one) if one.len() == 1 => self.source(&one[0], ty)?,
+            Argument::Sampled(_) => {
+                return Err(Refusal::Other("an operand of a texture, a surface or a tensor map".into()));
+            }
             Argument::Unsupported(ref what) => return Err(Refusal::Other(what.to_string())),
             _ => return Err(Refusal::Form),
         })

@@ -12,7 +12,9 @@ use crate::ir::{Function, Register};
 fn registers(argument: &Argument, visit: &mut dyn FnMut(Register)) {
     match argument {
         Argument::Register(register, _) => visit(*register),
-        Argument::Vector(all) | Argument::List(all) => all.iter().for_each(|it| registers(it, visit)),
+        Argument::Vector(all) | Argument::List(all) | Argument::Sampled(all) => {
+            all.iter().for_each(|it| registers(it, visit))
+        }
         Argument::Pair(both) => both.iter().for_each(|it| registers(it, visit)),
         Argument::Sum(inner, _) | Argument::Address(inner, _) | Argument::Selected(inner, ..) => {
             registers(inner, visit)

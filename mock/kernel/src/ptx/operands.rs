@@ -37,7 +37,7 @@ impl<'a> Reader<'a> {
             return Ok(match <[Argument; 1]>::try_from(self.arguments("]")?) {
                 Ok([Argument::Sum(base, offset)]) => Argument::Address(base, offset),
                 Ok([base]) => Argument::Address(Box::new(base), 0),
-                Err(_) => Argument::Unsupported("an operand of a texture, a surface or a tensor map".into()),
+                Err(parts) => Argument::Sampled(parts),
             });
         }
         let mut ahead = self.tokens.clone();

@@ -46,3 +46,10 @@ pub(super) fn read(bytes: &[u8]) -> Result<Vec<Arc<Unit>>, String> {
     };
     (0..count).map(unit).collect()
 }
+
+#[test]
+fn version_1_reads_back_and_no_part_of_it_does() {
+    let sample = include_bytes!("binary-v1.bin");
+    assert_eq!(write(&read(sample).unwrap()), sample);
+    assert!((0..sample.len()).all(|length| read(&sample[..length]).is_err()));
+}

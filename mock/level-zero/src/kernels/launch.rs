@@ -58,11 +58,12 @@ fn run(ze: &mut Session<'_>, slot: &Slot, handle: u64, groups: ze_group_count_t,
     }
     let it = ze.kernels.need_mut(handle)?;
     let (params, environment) = (it.parameters(), spirv::environment(it.offset.map(u64::from), it.sub_group()));
-    let twin = it.twin.clone().filter(|_| it.offset == [0; 3] && it.arguments.iter().all(|it| it.bytes.is_some()));
+    let built_in =
+        it.built_in.clone().filter(|_| it.offset == [0; 3] && it.arguments.iter().all(|it| it.bytes.is_some()));
     let launch = DeviceLaunch { environment, resident: RESIDENT_GROUPS, ..DeviceLaunch::new(it.sized_code()?) };
     // What a built-in kernel touches is known, so a mistake is refused at once.
-    if let Some(twin) = twin {
-        for it in (KernelLaunch { code: machine::Code::Host(twin), geometry, params: params.clone() }).pointers() {
+    if let Some(built_in) = built_in {
+        for it in (KernelLaunch { code: machine::Code::Host(built_in), geometry, params: params.clone() }).pointers() {
             ze.admit(calls::kernel_pointer(slot.list, it.address, it.size, it.align, it.writes))?;
         }
     }

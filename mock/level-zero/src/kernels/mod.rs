@@ -39,7 +39,7 @@ pub(crate) struct Function {
     pub context: u64,
     pub device: u64,
     /// The signature of the built-in kernel that it is.
-    pub twin: Option<Arc<Kernel>>,
+    pub built_in: Option<Arc<Kernel>>,
     /// Its code, or what it has that cannot be run.
     pub code: Result<DeviceKernel, String>,
     pub required_group: Option<[u32; 3]>,
@@ -130,13 +130,13 @@ fn create(ze: &mut Session<'_>, handle: u64, desc: Descriptor<ze_kernel_desc_t>,
     let parameters =
         signature.into_iter().flat_map(|it| &it.arguments).zip(declared.into_iter().flat_map(|it| &it.parameters));
     let arguments: Vec<_> = parameters.map(|(&how, &place)| Given { how, place, bytes: None }).collect();
-    let twin = Kernel::of_symbol(&name)
+    let built_in = Kernel::of_symbol(&name)
         .filter(|it| it.layout().map(|bytes| bytes.len() as u32).eq(arguments.iter().map(|it| it.place.size)));
     let required_group = declared.and_then(|it| it.required_block);
     let kernel = Function {
         context,
         device,
-        twin,
+        built_in,
         code,
         required_group,
         largest_group: declared.and_then(|it| it.max_threads).unwrap_or(LARGEST_GROUP).min(LARGEST_GROUP),

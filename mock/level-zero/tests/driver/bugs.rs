@@ -137,3 +137,23 @@ fn stale_and_foreign_handles_are_not_followed() {
     assert_eq!(finish(fresh), 0);
     assert_snapshot!(rig.findings());
 }
+
+#[test]
+fn a_failed_submission_is_not_cleaned_up() {
+    assert_snapshot!(twins("2xintel", &["fail:zeCommandQueueExecuteCommandLists:1"], |rig, corrected| {
+        let make = |name, desc| {
+            let mut handle = 0_u64;
+            ok(name, &[rig.context, rig.devices[0], desc, &raw mut handle as u64]);
+            handle
+        };
+        let queue = make("zeCommandQueueCreate", at(&ze_command_queue_desc_t::default()));
+        let list = make("zeCommandListCreate", at(&ze_command_list_desc_t::default()));
+        ok("zeCommandListClose", &[list]);
+        assert_ne!(call("zeCommandQueueExecuteCommandLists", &[queue, 1, at(&list), 0]), 0);
+        if corrected {
+            ok("zeCommandListDestroy", &[list]);
+            ok("zeCommandQueueDestroy", &[queue]);
+        }
+        ok("zeContextDestroy", &[rig.context]);
+    }));
+}

@@ -147,6 +147,10 @@ unsafe impl run::Host for Host<'_, '_> {
         Place { name, notes }
     }
 
+    fn object(&mut self, handle: u64) -> Option<&dyn std::any::Any> {
+        Some(&**self.launch.objects.as_ref()?.get(&handle)?)
+    }
+
     fn print(&mut self, stream: Stream, text: &[u8]) {
         self.view.machine.device_code.print(self.view.point, stream, text);
     }

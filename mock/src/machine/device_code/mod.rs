@@ -1,5 +1,7 @@
 //! The program's own kernels: loaded modules, and launches that `drygpu-kernel` runs on the machine's memory.
 
+#[allow(unsafe_code)]
+pub(super) mod built_in;
 mod findings;
 mod heap;
 #[allow(unsafe_code)]
@@ -11,7 +13,7 @@ use std::collections::BTreeMap;
 
 use drygpu_kernel::ir::Stream;
 pub use module::{DeviceKernel, DeviceModule, LoadedModule};
-pub use program::{DeviceLaunch, MOST_THREADS};
+pub use program::{DeviceLaunch, MOST_THREADS, Objects};
 
 use super::{Machine, Point};
 

@@ -33,12 +33,25 @@ pub struct DeviceLaunch {
     pub heap: u64,
     /// The values that the front end reads as the launch's environment.
     pub environment: Vec<u64>,
+    /// The textures and surfaces that it can use.
+    pub objects: Objects,
 }
+
+/// What [`Thread::object`](drygpu_kernel::ir::Thread::object) gives, by handle.
+pub type Objects = Option<Arc<BTreeMap<u64, Arc<dyn std::any::Any + Send + Sync>>>>;
 
 impl DeviceLaunch {
     /// On warps of 32, with room for 1,024 blocks and a heap of 8 MiB.
     pub fn new(kernel: DeviceKernel) -> Self {
-        Self { kernel, lanes: 32, multiprocessors: 1, resident: 1024, heap: 8 << 20, environment: Vec::new() }
+        Self {
+            kernel,
+            lanes: 32,
+            multiprocessors: 1,
+            resident: 1024,
+            heap: 8 << 20,
+            environment: Vec::new(),
+            objects: None,
+        }
     }
 }
 
@@ -142,6 +155,10 @@ impl Running {
 impl Program for Running {
     fn name(&self) -> &str {
         &self.launch.kernel.name
+    }
+
+    fn may_acquire(&self) -> bool {
+        self.launch.kernel.code.may_poll()
     }
 
     fn step(&mut self, view: &mut View<'_>, budget: u64) -> Step {

@@ -303,6 +303,8 @@ impl Machine {
             Kind::Device => (memory.device_space.reserve(size, align).ok_or(full)?, Backing::Store(Store::new(size))),
             _ => {
                 let Some(base) = memory.host_space.reserve(size, align) else {
+                    // Under a limit it is the simulator that has no room, and the program may well have some.
+                    super::address_limit().into_iter().for_each(|_| super::host_limits::stop(size));
                     self.journal.notice("host limit", || super::host_limits::refusal(size));
                     return Err(full);
                 };

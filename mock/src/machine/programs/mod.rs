@@ -1,5 +1,6 @@
 //! Programs: commands that run a slice at a time, may fail, and say what they touched only when they end.
 
+mod flags;
 mod pending;
 mod run;
 #[cfg(test)]
@@ -20,6 +21,11 @@ use crate::Finding;
 pub trait Program: Send {
     /// Its name in traces and findings.
     fn name(&self) -> &str;
+
+    /// Whether it has an instruction with which it could [acquire](View::acquire) a flag.
+    fn may_acquire(&self) -> bool {
+        false
+    }
 
     /// Runs for about `budget` instructions at most, where one instruction is that of a whole warp.
     fn step(&mut self, view: &mut View<'_>, budget: u64) -> Step;
@@ -73,6 +79,10 @@ impl Task {
 
     pub(super) fn name(&self) -> &str {
         self.program.name()
+    }
+
+    pub(super) fn may_acquire(&self) -> bool {
+        self.program.may_acquire()
     }
 }
 

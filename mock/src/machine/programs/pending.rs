@@ -26,6 +26,7 @@ pub(super) struct Pending {
     pub clock: Clock,
     /// What the host had waited for when it last synchronised through memory.
     pub acquired: Option<Awaited>,
+    pub may_acquire: bool,
     pub has_started: bool,
     /// The [keys](Kept::key) of the windows that it has resolved.
     pub seen: BTreeSet<(AllocationId, u64)>,
@@ -63,6 +64,7 @@ pub(in crate::machine) struct Programs {
     kept_bytes: u64,
     /// Reads of unwritten bytes, with their ticks. A race with a pending program may turn out to be the cause.
     pub(super) doubts: VecDeque<(u64, AllocationId, Finding)>,
+    pub(super) flags: super::flags::Flags,
     /// How many of the host's own accesses have been recorded.
     pub host_accesses: u64,
     /// The contexts in which a program has failed.
@@ -85,10 +87,10 @@ impl Programs {
         self.pending.insert(point, Pending { submitted: self.tick, ..Pending::default() });
     }
 
-    pub(in crate::machine) fn place(&mut self, point: Point, clock: &Clock, queues: &Queues) {
+    pub(in crate::machine) fn place(&mut self, point: Point, may_acquire: bool, clock: &Clock, queues: &Queues) {
         let Some(pending) = self.pending.get_mut(&point) else { return };
         self.tick += 1;
-        (pending.placed, pending.clock) = (self.tick, clock.clone());
+        (pending.placed, pending.clock, pending.may_acquire) = (self.tick, clock.clone(), may_acquire);
         let awaited = queues.snapshot(self.host_accesses, self.placed.values().next_back());
         self.placed.insert(self.tick, awaited);
     }
@@ -132,6 +134,11 @@ impl Machine {
     #[inline]
     pub fn trap(&self, context: u64) -> Option<Trap> {
         self.programs.traps.iter().find(|(failed, _)| *failed == context).map(|&(_, trap)| trap)
+    }
+
+    /// Lets every context go on as if no kernel had failed.
+    pub fn forget_traps(&mut self) {
+        self.programs.traps.clear();
     }
 
     #[inline]
@@ -217,6 +224,7 @@ impl Machine {
         if programs.kept.is_empty() {
             programs.kept_bytes = 0;
         }
+        self.settle_flags(point, pending.acquired.map(|_| pending.clock));
     }
 
     /// Reports what was put off for programs that may never end.

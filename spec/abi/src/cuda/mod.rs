@@ -17,6 +17,7 @@ crate::declare::topics! {
     memory: MemoryFunctions,
     pool: PoolFunctions,
     array: ArrayFunctions,
+    texture: TextureFunctions,
     copy: CopyFunctions,
     batch: BatchFunctions,
     virtual_memory: VirtualMemoryFunctions,

@@ -70,6 +70,7 @@ pub struct Code {
     shared_index: BTreeMap<u32, usize>,
     shared_bytes: u32,
     local_bytes: u64,
+    may_poll: bool,
     pub(super) flow: Flow,
     /// What followed from the flow for the roots that were last addresses.
     reach: Mutex<Option<(u64, Arc<Reach>)>>,
@@ -104,6 +105,7 @@ impl Code {
             shared_index: BTreeMap::new(),
             shared_bytes: 0,
             local_bytes: 0,
+            may_poll: false,
             flow: Flow::default(),
             reach: Mutex::new(None),
         };
@@ -128,6 +130,10 @@ impl Code {
             }
             code.fixed.push((slot, value));
         }
+        code.may_poll = code.instructions.iter().any(|it| match &it.op {
+            ir::Op::Load(access, _) => access.strong,
+            op => matches!(op, ir::Op::Atomic(..) | ir::Op::WideAtomic(..)) && !it.results.is_empty(),
+        });
         code.lay_out_shared(sizes).ok_or(too_much_shared)?;
         Ok(code)
     }
@@ -210,6 +216,11 @@ impl Code {
     /// The bytes of shared memory that a block has without asking for any.
     pub fn shared_bytes(&self) -> u32 {
         self.shared_bytes
+    }
+
+    /// Whether it has a volatile or atomic read.
+    pub fn may_poll(&self) -> bool {
+        self.may_poll
     }
 
     /// The bytes of local memory that it and its callees declare.
