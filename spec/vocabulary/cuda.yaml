@@ -169,6 +169,7 @@ facts:
   skip_kernels: {gives: bool, means: The user has asked for kernels to be skipped.}
   skip_unsupported_kernels: {gives: bool, means: The user has asked for kernels that cannot run to be skipped.}
   newest_ptx: {gives: size, means: "The newest version of PTX that the driver compiles, as 90 for 9.0."}
+  ended_with_context: {of: [handle], gives: bool, means: The end of its context released the handle.}
   released: {of: [handle], gives: bool, means: The handle was alive once.}
   host.available: {gives: size, means: Bytes of host memory that can still be allocated.}
 

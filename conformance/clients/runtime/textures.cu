@@ -148,7 +148,6 @@ static void batches() {
     size_t sizes[] = {32, 16}, first = 0;
     cudaMemcpyAttributes how = {cudaMemcpySrcAccessOrderDuringApiCall};
     SHOW(cudaMemcpyBatchAsync(targets, sources, sizes, 2, &how, &first, 1, stream));
-    data.assign(data.size(), 0);
     show("batch", 0, 0, 0, 3);
     cudaStreamDestroy(stream);
 }

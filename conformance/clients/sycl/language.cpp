@@ -1,4 +1,5 @@
 // The kernel language. The output is the same on any device that is right.
+// Each command is waited for: with two pending in one queue, Intel's runtime for the CPU now and then loses an event.
 #include "parts.hpp"
 
 #include <cmath>
@@ -11,15 +12,15 @@ static unsigned mixed(size_t i) { return unsigned((i + 1) * 2654435761u) ^ unsig
 
 static void ranges(queue &q) {
     Shared<unsigned> out(q, 5 * 6 * 7), groups(q, 8 * 6 * 4), rounded(q, 1031);
-    q.parallel_for(range<3>(5, 6, 7), [p = out.data](item<3> it) { p[it.get_linear_id()] = it[0] * 100 + it[1] * 10 + it[2]; });
+    q.parallel_for(range<3>(5, 6, 7), [p = out.data](item<3> it) { p[it.get_linear_id()] = it[0] * 100 + it[1] * 10 + it[2]; }).wait();
     q.parallel_for(nd_range<3>({8, 6, 4}, {2, 3, 2}), [p = groups.data](nd_item<3> it) {
         p[it.get_global_linear_id()] = it.get_group_linear_id() << 16 | it.get_local_linear_id() << 8 | it.get_group_range(1);
-    });
+    }).wait();
     q.parallel_for(1031, [p = rounded.data](id<1> i) { p[i] = i * i; });
     show("three dimensions", out), show("groups", groups), show("a prime size", rounded);
-    q.submit([&](handler &h) { h.parallel_for(range<1>(9), id<1>(4), [p = out.data](item<1> it) { p[it[0]] = it.get_offset(0); }); });
-    q.single_task([p = out.data] { p[0] = 77; });
-    q.wait(), q.fill(out.data + 20, 0xabcdu, 9);
+    q.submit([&](handler &h) { h.parallel_for(range<1>(9), id<1>(4), [p = out.data](item<1> it) { p[it[0]] = it.get_offset(0); }); }).wait();
+    q.single_task([p = out.data] { p[0] = 77; }).wait();
+    q.fill(out.data + 20, 0xabcdu, 9);
     show("offset, task and fill", out);
 }
 
@@ -124,9 +125,9 @@ static void atomics(queue &q) {
 static void reductions(queue &q) {
     Shared<long> sum(q, 1), most(q, 1), odd(q, 1);
     Shared<float> total(q, 1);
-    q.parallel_for(range<1>(5000), reduction(sum.data, plus<>()), [](id<1> i, auto &s) { s += mixed(i); });
+    q.parallel_for(range<1>(5000), reduction(sum.data, plus<>()), [](id<1> i, auto &s) { s += mixed(i); }).wait();
     q.parallel_for(nd_range<1>(1024, 128), reduction(most.data, maximum<>()), reduction(total.data, plus<>()),
-                   [](nd_item<1> it, auto &m, auto &t) { m.combine(mixed(it.get_global_id(0))), t += it.get_local_id(0); });
+                   [](nd_item<1> it, auto &m, auto &t) { m.combine(mixed(it.get_global_id(0))), t += it.get_local_id(0); }).wait();
     q.parallel_for(range<1>(777), reduction(odd.data, 0l, [](long a, long b) { return (a + b) % 1009; }),
                    [](id<1> i, auto &s) { s.combine(i); });
     show("sum", sum), show("maximum", most), show("float", total), show("own operation", odd);
@@ -214,8 +215,7 @@ static void specialisation(queue &q) {
                 auto it = k.get_specialization_constant<pair>();
                 p[0] = k.get_specialization_constant<factor>(), p[1] = it.tag * it.scale;
             });
-        });
-    q.wait();
+        }).wait();
     std::printf("%g %g %g %g\n", out.data[0], out.data[1], out.data[2], out.data[3]);
 }
 
@@ -225,8 +225,8 @@ static const short table[] = {3, 1, 4, 1, 5, 9, 2, 6};
 
 static void globals(queue &q) {
     int start[4] = {1, 2, 3, 4}, end[4];
-    q.copy(start, counters);
-    for (int round = 0; round < 2; round++) q.single_task([=] { for (int i = 0; i < 4; i++) counters[i] += table[i + 4 * round] + scoped.get()++; });
+    q.copy(start, counters).wait();
+    for (int round = 0; round < 2; round++) q.single_task([=] { for (int i = 0; i < 4; i++) counters[i] += table[i + 4 * round] + scoped.get()++; }).wait();
     q.copy(counters, end).wait();
     std::printf("%d %d %d %d\n", end[0], end[1], end[2], end[3]);
 }

@@ -63,6 +63,13 @@ impl Facts for Cuda {
     fn newest_ptx(&self) -> u64 {
         self.newest_ptx_version()
     }
+    fn ended_with_context(&self, handle: u64) -> bool {
+        let Self { streams, events, arrays, modules, objects, .. } = self;
+        let by =
+            streams.released_by(handle).or_else(|| events.released_by(handle)).or_else(|| arrays.released_by(handle));
+        let by = by.or_else(|| modules.released_by(handle)).or_else(|| objects.released_by(handle));
+        by.is_some_and(|call| call.name.contains("Ctx") || call.name == "cudaDeviceReset")
+    }
     fn released(&self, handle: u64) -> bool {
         self.contexts.is_released(handle)
             || self.streams.is_released(handle)

@@ -64,7 +64,7 @@ impl<D> Shared<D> {
 }
 
 impl<'a, D: Driver> Session<'a, D> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn open(shared: &'a Shared<D>, variant: bool) -> Self {
         let mut guard = shared.lock();
         shared.annotate(|it| it.acquire);

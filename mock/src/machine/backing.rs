@@ -1,8 +1,7 @@
 //! Where the bytes of a device allocation are: all together, or in pieces if few are written.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
-
-use rustc_hash::FxHashMap;
 
 use super::bitmap::{CHUNK, chunks, within};
 use super::host_limits;
@@ -20,7 +19,7 @@ pub(super) enum Bytes {
     Untouched,
     Whole(Box<[u8]>),
     /// By chunk.
-    Pieces(FxHashMap<u64, Piece>),
+    Pieces(BTreeMap<u64, Piece>),
 }
 
 pub(super) fn indices(range: &Range<u64>) -> Range<usize> {
@@ -53,9 +52,17 @@ impl Bytes {
     /// Gives `set` each part of `range`, with the number of bytes before it. The allocation has `size` bytes.
     #[inline(always)]
     pub(super) fn write(&mut self, size: u64, range: Range<u64>, mut set: impl FnMut(u64, &mut [u8])) {
-        match self {
-            Self::Whole(bytes) => set(0, &mut bytes[indices(&range)]),
-            _ => self.write_anew(size, range, &mut set),
+        let known = match self {
+            Self::Untouched => None,
+            Self::Whole(bytes) => Some(&mut bytes[indices(&range)]),
+            Self::Pieces(pieces) => pieces.get_mut(&(range.start / CHUNK)).and_then(|piece| {
+                let start = ((range.start % CHUNK) as usize).checked_sub(piece.start)?;
+                piece.bytes.get_mut(start..start + (range.end - range.start) as usize)
+            }),
+        };
+        match known {
+            Some(bytes) => set(0, bytes),
+            None => self.write_anew(size, range, &mut set),
         }
     }
 
@@ -63,7 +70,7 @@ impl Bytes {
     fn write_anew(&mut self, size: u64, range: Range<u64>, set: &mut dyn FnMut(u64, &mut [u8])) {
         if let Self::Untouched = self {
             let is_dense = size <= CHUNK || range.end - range.start >= size / 2;
-            *self = if is_dense { Self::Whole(zeros(size)) } else { Self::Pieces(FxHashMap::default()) };
+            *self = if is_dense { Self::Whole(zeros(size)) } else { Self::Pieces(BTreeMap::new()) };
         }
         let Self::Pieces(pieces) = self else { return self.write(size, range, set) };
         for chunk in chunks(&range) {

@@ -173,6 +173,11 @@ impl<T> Handles<T> {
         Some(Description { name: label.to_string(), notes })
     }
 
+    /// The call that released it, if that was not long ago.
+    pub fn released_by(&self, handle: u64) -> Option<Origin> {
+        self.released.iter().rev().find(|entry| entry.0 == handle).map(|entry| entry.2)
+    }
+
     /// The finding for an object that is still alive when it should not be.
     pub fn leak(&self, handle: u64) -> Finding {
         let Description { name, notes } = self.describe(handle).unwrap_or_default();

@@ -43,7 +43,7 @@ use drygpu_spec::{Connection, FindingKind};
 pub use faults::{Fault, Faults};
 pub use footprints::Footprint;
 pub use handles::{Description, Handles, Label, Origin};
-pub use host_limits::address_limit;
+pub use host_limits::{address_limit, writable_limit};
 pub use journal::{Journal, MAX_PER_KIND};
 pub use kernel::{Kernel, Launch};
 pub use launch::{Code, Geometry, KernelLaunch, Pointer};

@@ -339,3 +339,13 @@ cases:
       - assert cuCtxGetCurrent() == first
       - cuCtxDetach(first)
       - assert cuCtxGetCurrent() == ctx
+
+  - id: cuda/context/stream-destroyed-after-it
+    needs: findings
+    steps:
+      - c = cuCtxCreate(0, 0)
+      - s = cuStreamCreate(0)
+      - cuCtxDestroy(c)
+      - cuStreamDestroy(s) -> undefined
+      - expect_finding("use-after-free")
+      - cuStreamDestroy(cuStreamCreate(0))

@@ -92,9 +92,21 @@ cases:
       - h = pages(8)
       - poke(h, words(7, 8))
       - cuMemcpyBatchAsync_v2(to, [p + 128, h], [8, 8], 2, [CUmemcpyAttributes(srcAccessOrder=3, flags=1), CUmemcpyAttributes(srcAccessOrder=2)], [0, 1], 2, s)
-      - poke(h, words(0, 0))
       - cuStreamSynchronize(s)
       - assert read(p, 8) == slice(noise(1, 256), 128, 8) and read(p + 64, 8) == words(7, 8)
+
+  - id: cuda/batch/source-is-read-during-the-call
+    about: CUDA documents this. An H200 gave the later bytes for one copy of a batch into managed memory.
+    needs: findings
+    with: batch
+    for: {kind: [pageable, pinned]}
+    steps:
+      - h = allocate(kind, 8)
+      - poke(h, words(7, 8))
+      - cuMemcpyBatchAsync_v2(to, [h], [8], 1, [CUmemcpyAttributes(srcAccessOrder=2)], [0], 1, s)
+      - poke(h, words(0, 0))
+      - cuStreamSynchronize(s)
+      - assert read(p, 8) == words(7, 8)
 
   - id: cuda/batch/arguments
     with: batch

@@ -191,7 +191,6 @@ cases:
       - p = allocate(shared, 64)
       - zeCommandListAppendMemAdvise(list, null, p, 64, 0) -> invalid_null_handle
       - zeCommandListAppendMemAdvise(list, dev, null, 64, 0) -> invalid_null_pointer
-      - zeCommandListAppendMemAdvise(list, dev, p, 64, 100) -> invalid_enumeration
       - zeCommandListAppendMemAdvise(list, dev, p, 64, ZE_MEMORY_ADVICE_SET_READ_MOSTLY)
   - id: level-zero/prefetch/system-memory
     needs: findings

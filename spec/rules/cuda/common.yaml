@@ -65,6 +65,13 @@ checks:
     params: {it: handle}
     source: CUDA Driver API, which promises nothing for a handle after its destruction
     rules:
+      - id: cuda/handle/destroyed-after-its-context
+        when: ended_with_context(it)
+        then: undefined
+        answer: invalid_handle
+        finding: use-after-free
+        says: destroys {it} after the end of its context, which took it along; a context must end last
+        basis: documented
       - id: cuda/handle/destroyed-twice
         when: released(it)
         then: undefined

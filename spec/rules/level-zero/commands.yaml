@@ -248,6 +248,6 @@ calls:
       - use: list(list)
       - use: live(device, object.device)
       - use: pointers(ptr != null)
-      - use: enumeration(known(advice))
+      # Intel's driver takes any advice, and Intel's runtime gives it values that the header lacks.
       - use: not_freed(ptr)
       - use: owned(context_of(list), ptr)

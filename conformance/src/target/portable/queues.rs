@@ -25,10 +25,11 @@ pub(super) fn call(gpu: &mut dyn Adapter, live: &mut LiveHandles, mut a: Argumen
         "kernel_launch" => gpu.kernel_launch(a.take()?, &a.take::<String>()?, a.take()?, &a.take::<Vec<_>>()?)?.into(),
         "module_load" => {
             let (context, given) = (a.take()?, a.take::<Value>()?);
-            // SAFETY: a case reaches hardware only after the mock has run it with no finding.
             #[allow(unsafe_code)]
             let code = match &given {
+                // SAFETY: a case reaches hardware only after the mock has run it with no finding.
                 Value::Str(text) => unsafe { DeviceCode::ptx(text) },
+                // SAFETY: as above.
                 Value::Bytes(bytes) => unsafe { DeviceCode::spirv(bytes) },
                 other => return Err(format!("{other} is neither the text of PTX nor the bytes of SPIR-V").into()),
             };

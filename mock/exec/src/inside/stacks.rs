@@ -77,9 +77,9 @@ impl Stacks {
         self.by_call.entry(call).or_insert_with(|| {
             let mut addresses = [ptr::null_mut(); DEPTH];
             let frames = python().unwrap_or_default();
+            let room = if frames.is_empty() { DEPTH as i32 } else { 0 };
             // SAFETY: there is room for so many.
-            let depth =
-                if frames.is_empty() { unsafe { libc::backtrace(addresses.as_mut_ptr(), DEPTH as i32) } } else { 0 };
+            let depth = unsafe { libc::backtrace(addresses.as_mut_ptr(), room) };
             let addresses = addresses[..depth.max(0) as usize].iter().map(|&it| it as usize).collect();
             let raw = Arc::new((thread_name(), addresses, frames));
             self.distinct.insert(Arc::clone(&raw));

@@ -119,10 +119,11 @@ impl Lowering<'_> {
         let (op, all) = (ir::Op::Barrier { waits: true, aligned: true }, self.count(Special::BlockSize));
         let arrived = self.out.value(op, WORD, &[Constant(0), Constant(0), Constant(1)]);
         let report = |thread: &mut dyn Thread, counts: &[u64], _: &mut [u64]| {
-            Ok(thread.report_divergence(format!(
+            thread.report_divergence(format!(
                 "passes a barrier that only {} of the group's {} work items reach",
                 counts[0], counts[1]
-            )))
+            ));
+            Ok(())
         };
         let is_short = self.out.compare(LESS, WORD, false, arrived, all);
         self.out.when(is_short, true, |out| out.emit(ir::Op::Service(Arc::new(report)), &[], &[arrived, all]));

@@ -14,6 +14,9 @@ use super::{Id, Result, builtins};
 use crate::ir::{self, Location, Operand, Register, Space, Unsupported, address};
 use crate::ops::integer::Binary;
 
+/// Registers, and the value that they get.
+type Phi = (Vec<Register>, Id);
+
 /// The most steps that lowering one function takes.
 const MAX_STEPS: usize = 1 << 22;
 
@@ -36,8 +39,8 @@ pub(super) struct Frame {
     /// Each with its type.
     pub values: FxHashMap<Id, (Id, Value)>,
     pub labels: FxHashMap<Id, Label>,
-    /// By the block that is left and the one that is entered: registers, and the values that they get.
-    pub phis: FxHashMap<(Id, Id), Vec<(Vec<Register>, Id)>>,
+    /// By the block that is left and the one that is entered.
+    pub phis: FxHashMap<(Id, Id), Vec<Phi>>,
     pub block: Id,
     pub position: Position,
     /// Where the call is.

@@ -96,7 +96,8 @@ impl Lowering<'_> {
     fn store(&mut self, space: Space, to: Operand, id: Id, operands: &[u32]) -> Result<()> {
         let ((align, strong), ty, value) = (manner(operands), self.type_of(id)?, self.value(id)?);
         let align = align.unwrap_or(self.unit().ty(ty)?.align);
-        Ok(self.store_scalars(space, to, &self.unit().scalars(ty)?, &value, align, strong))
+        self.store_scalars(space, to, &self.unit().scalars(ty)?, &value, align, strong);
+        Ok(())
     }
 
     pub(super) fn copy_bytes(&mut self, to: Operand, from: Operand, size: Operand) {

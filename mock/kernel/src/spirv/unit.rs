@@ -101,16 +101,23 @@ impl Unit {
                     take(it.operands).map(|[result, id]| open = Some(Function { id, result, ..Function::default() }))
                 }
                 (Some(Op::Function), Some(_)) => Err("a function inside another".into()),
-                (Some(Op::FunctionEnd), Some(_)) => Ok(unit.functions.extend(open.take())),
+                (Some(Op::FunctionEnd), Some(_)) => {
+                    unit.functions.extend(open.take());
+                    Ok(())
+                }
                 (Some(Op::FunctionParameter), Some(function)) => {
                     take(it.operands).map(|[ty, id]| function.parameters.push((id, ty)))
                 }
                 (Some(Op::Label), Some(function)) => Ok(_ = function.body.get_or_insert(it.at)),
                 (Some(Op::ControlBarrier), Some(_)) => take(it.operands).map(|[scope]| unit.barrier_scopes.push(scope)),
                 (_, Some(_)) => Ok(()),
-                (Some(Op::ExecutionMode | Op::ExecutionModeId), _) => Ok(modes.push(it)),
+                (Some(Op::ExecutionMode | Op::ExecutionModeId), _) => {
+                    modes.push(it);
+                    Ok(())
+                }
                 (Some(Op::MemoryModel), _) if it.operands.first() == Some(&(AddressingModel::Physical64 as u32)) => {
-                    Ok(has_model = true)
+                    has_model = true;
+                    Ok(())
                 }
                 (Some(Op::MemoryModel), _) => Err("addresses that are not `Physical64`".into()),
                 _ => unit.declare(it, &mut given),

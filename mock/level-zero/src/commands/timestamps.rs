@@ -1,8 +1,6 @@
 //! The device's clock. A command is stamped when it is queued, so stamps keep their order and say nothing of speed.
 #![allow(unsafe_code, clippy::too_many_arguments)]
 
-use std::time::{SystemTime, UNIX_EPOCH};
-
 use drygpu_abi::level_zero::*;
 use drygpu_mock::driver::{Count, In, InArray, Out};
 use drygpu_mock::machine::Area;
@@ -16,8 +14,10 @@ use crate::{LevelZero, Session, waits};
 impl LevelZero {
     /// A tick after all before it. Under `exec` it keeps up with the host's time.
     pub(crate) fn tick(&mut self) -> u64 {
-        let now = self.reads_environment.then(|| SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default());
-        self.ticks = (self.ticks + 1).max(now.map_or(0, |now| now.as_nanos() as u64 / NANOSECONDS_PER_TICK));
+        let mut now = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+        // SAFETY: `now` is valid for a write. Intel's runtime compares these times with its own from this clock.
+        self.reads_environment.then(|| unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC_RAW, &mut now) });
+        self.ticks = (self.ticks + 1).max((now.tv_sec * 1_000_000_000 + now.tv_nsec) as u64 / NANOSECONDS_PER_TICK);
         self.ticks
     }
 }

@@ -26,6 +26,9 @@ pub(crate) fn all_entries() -> Vec<Entry> {
     [entries(), launch::entries(), modules::entries()].concat()
 }
 
+/// The shared variable of each local argument, and its size.
+type LocalSizes = Vec<(u32, u32)>;
+
 /// One of a kernel's parameters, and its bytes once it is set. Those of local memory are its size.
 #[derive(Clone, Debug)]
 struct Given {
@@ -54,7 +57,7 @@ pub(crate) struct Function {
     indirect_access: u32,
     arguments: Vec<Given>,
     /// Its code for the sizes that its local arguments had at its latest launch.
-    sized: Option<(Vec<(u32, u32)>, Arc<Code>)>,
+    sized: Option<(LocalSizes, Arc<Code>)>,
 }
 
 impl Function {
@@ -70,8 +73,7 @@ impl Function {
             .map_or(0, |it| it.place.size.into())
     }
 
-    /// The shared variable of each local argument, and its size so far.
-    fn local_sizes(&self) -> Vec<(u32, u32)> {
+    fn local_sizes(&self) -> LocalSizes {
         let size =
             |it: &Given| it.bytes.as_deref().and_then(<[u8]>::first_chunk).map_or(0, |&it| u64::from_le_bytes(it));
         let local = |it: &Given| {
@@ -101,8 +103,8 @@ impl Function {
     /// `value` must be null or have `size` bytes.
     unsafe fn set_argument(&mut self, index: usize, size: u64, value: In<c_void>) {
         let Some(given) = self.arguments.get_mut(index) else { return };
-        // SAFETY: as this function requires.
         let byte = |at: u32| {
+            // SAFETY: as this function requires.
             (u64::from(at) < size).then(|| unsafe { value.cast::<u8>().at(at as usize) }.get()).flatten().unwrap_or(0)
         };
         given.bytes = Some(if let Argument::Local(_) = given.how {

@@ -7,7 +7,7 @@
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use drygpu_mock::machine::{Failure, Handles, address_limit};
+use drygpu_mock::machine::{Failure, Handles, writable_limit};
 use memmap2::{MmapOptions, MmapRaw};
 
 /// `pCore`, `pTools`, `pSysman` and `pRuntime`.
@@ -18,7 +18,7 @@ const SECTIONS: u64 = 16;
 
 /// The bytes of a section. All of them take a sixteenth of a limited address space at most.
 fn section() -> u64 {
-    1 << address_limit().map_or(u64::MAX, |limit| limit / SECTIONS / 16).clamp(STRIDE, STRIDE << 26).ilog2()
+    1 << writable_limit().map_or(u64::MAX, |limit| limit / SECTIONS / 16).clamp(STRIDE, STRIDE << 26).ilog2()
 }
 
 /// What the loader finds for the APIs that this driver lacks: a table whose `isValidFlag` is zero.

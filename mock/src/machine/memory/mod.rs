@@ -304,7 +304,9 @@ impl Machine {
             _ => {
                 let Some(base) = memory.host_space.reserve(size, align) else {
                     // Under a limit it is the simulator that has no room, and the program may well have some.
-                    super::address_limit().into_iter().for_each(|_| super::host_limits::stop(size));
+                    if super::address_limit().is_some() {
+                        super::host_limits::stop(size);
+                    }
                     self.journal.notice("host limit", || super::host_limits::refusal(size));
                     return Err(full);
                 };

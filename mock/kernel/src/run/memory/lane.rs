@@ -135,10 +135,12 @@ impl Core<'_> {
     #[inline(always)]
     pub(super) fn check_race(&mut self, area: Area, offset: usize, size: usize, touch: Touch, is_same: bool) {
         let me = self.cell(touch.how).plus(touch.lane);
+        // In shared memory that is most often a missing barrier, met with uniform data.
+        let may_rewrite = !matches!(area, Area::Shared(_));
         let (region, observer) = self.observe(area, touch.how);
         if let (Some(read), Use::Read) = (&mut region.tracking.only_read, touch.how) {
             read.add_range(offset, size);
-        } else if let Some(other) = region.tracking.shadow.access(observer, offset, size, me, is_same) {
+        } else if let Some(other) = region.tracking.shadow.access(observer, offset, size, me, is_same, may_rewrite) {
             self.report_race(touch, size, other);
         }
     }

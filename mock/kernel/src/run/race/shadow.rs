@@ -101,7 +101,7 @@ impl Shadow {
     }
 
     /// Records one lane's access, and gives an earlier one that it races with.
-    /// `is_same` says whether a write leaves the bytes as they are.
+    /// `is_same` says whether a write leaves the bytes as they are. With `may_rewrite`, that is no access if they are its own.
     #[inline(always)]
     pub(in crate::run) fn access(
         &mut self,
@@ -110,6 +110,7 @@ impl Shadow {
         size: usize,
         me: Cell,
         is_same: bool,
+        may_rewrite: bool,
     ) -> Option<Cell> {
         let mut race = None;
         for (offset, size) in pieces(offset, size) {
@@ -122,6 +123,16 @@ impl Shadow {
                 let in_warp = other.how() == Use::Write && other.warp() == me.warp() && observer.is_own_block(other);
                 let cell = if in_warp { other.by_several() } else { me.with_use(Use::SameWrite) };
                 self.planes[WRITES].cells(self.sectors, offset, size).fill(cell);
+                continue;
+            }
+            let is_own = |it: Cell| {
+                it.is_any_of(Use::Write.bit())
+                    && (it.warp(), it.lane()) == (me.warp(), me.lane())
+                    && observer.is_own_block(it)
+            };
+            let rewrites =
+                is_same && may_rewrite && me.how() == Use::Write && found.is_some_and(|it| it.how() == Use::Read);
+            if rewrites && self.planes[WRITES].find(offset, size, is_own).is_some() {
                 continue;
             }
             race = race.or(found);

@@ -21,8 +21,12 @@ fn length(vector: &[f64]) -> f64 {
     vector.iter().copied().fold(0.0, libm::hypot)
 }
 
-/// Element `at` of the result, from the elements of both operands.
-fn geometric(name: Std) -> Option<fn(&[f64], &[f64], usize) -> f64> {
+/// Gives one element of the result, from the elements of both operands.
+type Geometric = fn(&[f64], &[f64], usize) -> f64;
+/// The offset and the type of each element of a vector in memory.
+type Elements = Vec<(u64, Scalar)>;
+
+fn geometric(name: Std) -> Option<Geometric> {
     Some(match name {
         Std::length | Std::fast_length => |a, _, _| length(a),
         Std::distance | Std::fast_distance => {
@@ -60,7 +64,7 @@ impl Lowering<'_> {
         of: Scalar,
         count: u64,
         is_padded: bool,
-    ) -> Result<(Space, Operand, Vec<(u64, Scalar)>)> {
+    ) -> Result<(Space, Operand, Elements)> {
         let ((space, first, _), index) = (self.address(pointer)?, self.integer(index, WIDE, false)?);
         let start = self.offset(first, index, of.size() * if is_padded { count.next_power_of_two() } else { count });
         Ok((space, start, (0..count).map(|at| (at * of.size(), of)).collect()))
