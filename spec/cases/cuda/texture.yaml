@@ -19,6 +19,7 @@ cases:
       - t = cuTexObjectCreate(of_array, CUDA_TEXTURE_DESC(addressMode=words(3, 1, 4), filterMode=1, flags=47), null)
       - assert cuTexObjectGetTextureDesc(t).filterMode == 1 and cuTexObjectGetResourceDesc(t).hArray == a
       - cuTexObjectGetTextureDesc(0) -> invalid_value
+      - cuTexObjectGetResourceDesc(0) -> invalid_value
       - cuTexObjectDestroy(0)
       - cuTexObjectDestroy(t)
 
@@ -42,8 +43,10 @@ cases:
     with: resources
     steps:
       - longest, widest, tallest = [cuDeviceGetAttribute(69, 0), cuDeviceGetAttribute(70, 0), cuDeviceGetAttribute(71, 0)]
-      - cuTexObjectCreate(CUDA_RESOURCE_DESC(resType=2, devPtr=p, format=1, numChannels=1, sizeInBytes=longest + 1), plain, null) -> invalid_value
-      - cuTexObjectCreate(CUDA_RESOURCE_DESC(resType=2, devPtr=p, format=1, numChannels=1, sizeInBytes=longest), plain, null)
+      - cuTexObjectCreate(CUDA_RESOURCE_DESC(resType=2, devPtr=p, format=1, numChannels=1, sizeInBytes=4 * longest + 1), plain, null) -> invalid_value
+      - cuTexObjectCreate(CUDA_RESOURCE_DESC(resType=2, devPtr=p, format=32, numChannels=4, sizeInBytes=16 * longest + 16), plain, null) -> invalid_value
+      - cuTexObjectCreate(CUDA_RESOURCE_DESC(resType=2, devPtr=p, format=32, numChannels=4, sizeInBytes=16 * longest), plain, null)
+      - cuTexObjectCreate(CUDA_RESOURCE_DESC(resType=2, devPtr=p, format=1, numChannels=1, sizeInBytes=4 * longest), plain, null)
       - cuTexObjectCreate(CUDA_RESOURCE_DESC(resType=3, devPtr=p, format=1, numChannels=1, width=widest + 1, height=1, pitchInBytes=2 * widest), plain, null) -> invalid_value
       - cuTexObjectCreate(CUDA_RESOURCE_DESC(resType=3, devPtr=p, format=1, numChannels=1, width=1, height=tallest + 1, pitchInBytes=32), plain, null) -> invalid_value
       - cuTexObjectCreate(CUDA_RESOURCE_DESC(resType=3, devPtr=p, format=1, numChannels=1, width=widest, height=tallest, pitchInBytes=widest), plain, null)
@@ -67,7 +70,10 @@ cases:
       - cuTexObjectCreate(of_array, plain, null) -> invalid_context
       - cuSurfObjectCreate(of_array) -> invalid_context
       - cuTexObjectGetTextureDesc(t) -> invalid_context
+      - cuTexObjectGetResourceDesc(t) -> invalid_context
+      - cuSurfObjectGetResourceDesc(0) -> invalid_context
       - cuTexObjectDestroy(0) -> invalid_context
+      - cuSurfObjectDestroy(0) -> invalid_context
 
   - id: cuda/texture/misuse
     needs: images and findings
@@ -83,8 +89,13 @@ cases:
       - cuTexObjectDestroy(t) -> undefined
       - expect_finding("double-free")
       - cuTexObjectDestroy(12345) -> undefined
+      - u = cuSurfObjectCreate(of_array)
+      - cuSurfObjectDestroy(u)
+      - cuSurfObjectDestroy(u) -> undefined
+      - expect_finding("double-free")
       - cuArrayDestroy(a)
       - cuTexObjectCreate(of_array, plain, null) -> undefined
+      - expect_finding("use-after-free")
 
   - id: cuda/batch/copies
     with: batch

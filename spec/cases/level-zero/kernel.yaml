@@ -168,6 +168,7 @@ cases:
   - id: level-zero/launch/with-parameters
     with: iota
     steps:
+      - zeCommandListAppendLaunchKernelWithParameters(list, null, groups, null) -> invalid_null_handle
       - zeCommandListAppendLaunchKernelWithParameters(list, k, null, null) -> invalid_null_pointer
       - zeCommandListAppendLaunchKernelWithParameters(list, k, groups, null)
       - assert read(p, 80) == iota(5, 20)
@@ -175,6 +176,9 @@ cases:
     with: iota
     steps:
       - zeKernelSuggestMaxCooperativeGroupCount(null) -> invalid_null_handle
+      - zeKernelSuggestMaxCooperativeGroupCount(k, groups=null) -> invalid_null_pointer
+      - zeCommandListAppendLaunchCooperativeKernel(list, null, groups) -> invalid_null_handle
+      - zeCommandListAppendLaunchCooperativeKernel(list, k, null) -> invalid_null_pointer
       - most = zeKernelSuggestMaxCooperativeGroupCount(k)
       - zeCommandListAppendLaunchCooperativeKernel(list, k, ze_group_count_t(most + 1, 1, 1)) -> invalid_argument
       - zeCommandListAppendLaunchCooperativeKernel(list, k, ze_group_count_t(most, 1, 1))
@@ -194,4 +198,8 @@ cases:
       - zeKernelSetCacheConfig(k, 3)
       - zeKernelSetIndirectAccess(k, 5)
       - assert zeKernelGetIndirectAccess(k) == 5
+      - zeKernelGetIndirectAccess(null) -> invalid_null_handle
+      - zeKernelGetIndirectAccess(k, flags=null) -> invalid_null_pointer
+      - zeKernelGetSourceAttributes(null, null) -> invalid_null_handle
+      - zeKernelGetSourceAttributes(k, null, size=null) -> invalid_null_pointer
       - zeKernelGetSourceAttributes(k, null)

@@ -89,6 +89,7 @@ cases:
     steps:
       - p = allocate(local, 64)
       - zeDriverGetIpcProperties(null) -> invalid_null_handle
+      - zeDriverGetIpcProperties(drv, properties=null) -> invalid_null_pointer
       - assert zeDriverGetIpcProperties(drv).flags & ZE_IPC_PROPERTY_FLAG_MEMORY != 0
       - zeMemGetIpcHandle(null, p) -> invalid_null_handle
       - zeMemGetIpcHandle(ctx, null) -> invalid_null_pointer

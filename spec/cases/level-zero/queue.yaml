@@ -24,6 +24,8 @@ cases:
     steps:
       - zeCommandListClose(null) -> invalid_null_handle
       - zeCommandListReset(null) -> invalid_null_handle
+      - zeCommandListGetOrdinal(null) -> invalid_null_handle
+      - zeCommandListGetOrdinal(r, ordinal=null) -> invalid_null_pointer
       - zeCommandListImmediateGetIndex(null) -> invalid_null_handle
       - zeCommandListImmediateGetIndex(list, index=null) -> invalid_null_pointer
       - zeCommandListAppendMemoryRangesBarrier(null, 1, [4], [p]) -> invalid_null_handle
@@ -99,6 +101,8 @@ cases:
       - zeCommandQueueCreate(ctx, dev, ze_command_queue_desc_t(priority=3)) -> invalid_enumeration
       - q = zeCommandQueueCreate(ctx, dev, ze_command_queue_desc_t())
       - zeCommandQueueGetOrdinal(null) -> invalid_null_handle
+      - zeCommandQueueGetIndex(null) -> invalid_null_handle
+      - zeCommandQueueGetOrdinal(q, ordinal=null) -> invalid_null_pointer
       - zeCommandQueueGetIndex(q, index=null) -> invalid_null_pointer
       - assert zeCommandQueueGetOrdinal(q) == 0 and zeCommandQueueGetIndex(q) == 0
       - zeCommandQueueSynchronize(null, 0) -> invalid_null_handle
@@ -142,6 +146,8 @@ cases:
       - zeFenceCreate(null, ze_fence_desc_t()) -> invalid_null_handle
       - zeFenceCreate(q, null) -> invalid_null_pointer
       - zeFenceCreate(q, ze_fence_desc_t(flags=2)) -> invalid_enumeration
+      - zeFenceQueryStatus(null) -> invalid_null_handle
+      - zeFenceHostSynchronize(null, 0) -> invalid_null_handle
       - zeFenceReset(null) -> invalid_null_handle
       - zeFenceDestroy(null) -> invalid_null_handle
       - f = zeFenceCreate(q, ze_fence_desc_t(flags=1))

@@ -36,7 +36,12 @@ calls:
     params: {misalignment: size, format: array_format, channels: size, is_linear: bool, width: size, height: size, pitch: size}
     rules:
       - use: argument(misalignment == 0 and known(format) and channels in [1, 2, 4] and pitch % 32 == 0)
-      - use: argument(width <= attribute(device_of(current), device_attribute.linear_width if is_linear else device_attribute.pitched_width))
+      # The attribute is for texels of 16 bytes. Smaller ones count as 4 at least.
+      - use: >-
+          argument(width <= 4 * attribute(device_of(current), device_attribute.linear_width)
+          and width * channels * (1 if size(format) in [1, 8] else 2 if size(format) in [2, 9, 16] else 4)
+          <= 16 * attribute(device_of(current), device_attribute.linear_width))
+      - use: argument(is_linear or width <= attribute(device_of(current), device_attribute.pitched_width))
       - use: argument(height <= attribute(device_of(current), device_attribute.pitched_height))
 
   - call: cuTexObjectDestroy
@@ -44,7 +49,6 @@ calls:
     rules: &destroy
       - use: context
       - {use: dead_again(object), when: object != null and not is_live}
-      - {use: dead(object), when: object != null and not is_live}
   - {call: cuSurfObjectDestroy, params: *object, rules: *destroy}
 
   - call: cuTexObjectGetResourceDesc

@@ -35,14 +35,15 @@ fn copy(
     // SAFETY: the caller vouches for both counts.
     let ([dsts, srcs, sizes], attributes, firsts) =
         unsafe { ([dsts, srcs, sizes].map(|it| items(it, count)), items(attributes, kinds), items(firsts, kinds)) };
-    let are_in_order = firsts[0] == 0 && firsts.is_sorted_by(|a, b| a < b) && firsts.last() < Some(&count);
+    let are_in_order = firsts.first() == Some(&0) && firsts.is_sorted_by(|a, b| a < b) && firsts.last() < Some(&count);
     for it in &attributes {
         cuda.admit(calls::batch_attributes(are_in_order, it.srcAccessOrder, it.flags))?;
     }
     let copies = || dsts.iter().zip(&srcs).zip(&sizes).map(|((&dst, &src), &size)| (dst, src, size));
     copies().try_for_each(|(dst, src, size)| cuda.admit(calls::batch_copy(dst, src, size)).map(drop))?;
     for (index, (dst, src, size)) in (0..).zip(copies()) {
-        let order = attributes[firsts.partition_point(|&first| first <= index) - 1].srcAccessOrder;
+        let own = attributes.get(firsts.partition_point(|&first| first <= index).wrapping_sub(1));
+        let order = own.map_or(0, |it| it.srcAccessOrder);
         let [dst, src] = [dst, src].map(|address| Place::Address(address, Area::run(0, size)));
         // A source that may change once the call returns is copied at once, as a pageable one is anyway.
         let is_async = order != CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL || cuda.is_ordinary(src);
