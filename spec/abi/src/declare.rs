@@ -38,7 +38,7 @@ pub struct Parameter {
     /// Its type, spelled as in Rust.
     pub ty: &'static str,
     /// Where the type alone would mislead: `input`, `output`, `updated` for one value that the function reads and
-    /// may change, or `filled` for an array of the caller's that it writes.
+    /// may change, `filled` for an array of the caller's that it writes, or `address` for any address.
     pub direction: Option<&'static str>,
 }
 

@@ -1,7 +1,6 @@
 //! Texture and surface objects. A launch takes with it those that there are.
 
 use std::any::Any;
-use std::ffi::c_void;
 use std::sync::Arc;
 
 use drygpu_abi::cuda::*;
@@ -87,7 +86,7 @@ fn create_texture(
     out: Out<u64>,
     resource: In<CUDA_RESOURCE_DESC>,
     how: In<CUDA_TEXTURE_DESC>,
-    view: In<c_void>,
+    view: In<CUDA_RESOURCE_VIEW_DESC>,
 ) -> Outcome {
     let given = out.given() && resource.given() && how.given();
     let (mut resource, how) = (resource.get().unwrap_or_default(), how.get().unwrap_or_default());

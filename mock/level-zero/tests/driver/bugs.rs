@@ -140,7 +140,8 @@ fn stale_and_foreign_handles_are_not_followed() {
 
 #[test]
 fn a_failed_submission_is_not_cleaned_up() {
-    assert_snapshot!(twins("2xintel", &["fail:zeCommandQueueExecuteCommandLists:1"], |rig, corrected| {
+    let leaks = |corrected| {
+        let rig = Rig::on("2xintel", &["fail:zeCommandQueueExecuteCommandLists:1"]);
         let make = |name, desc| {
             let mut handle = 0_u64;
             ok(name, &[rig.context, rig.devices[0], desc, &raw mut handle as u64]);
@@ -155,5 +156,8 @@ fn a_failed_submission_is_not_cleaned_up() {
             ok("zeCommandQueueDestroy", &[queue]);
         }
         ok("zeContextDestroy", &[rig.context]);
-    }));
+        show(&rig.simulator().finish())
+    };
+    assert_eq!(leaks(true), "");
+    assert_snapshot!(leaks(false));
 }

@@ -1,6 +1,6 @@
 //! Texture and surface objects.
 
-use std::ffi::{c_int, c_uint, c_ulonglong, c_void};
+use std::ffi::{c_int, c_uint, c_ulonglong};
 
 use super::{CUarray, CUarray_format, CUdeviceptr, CUresult};
 
@@ -54,13 +54,14 @@ crate::declare::topic! {
             flags @ 136: c_uint,
         }
     }
+    opaque { CUDA_RESOURCE_VIEW_DESC }
     /// Texture and surface objects.
     functions TextureFunctions -> CUresult {
         cuTexObjectCreate(
             texture: *mut CUtexObject,
             resource: *const CUDA_RESOURCE_DESC,
             how: *const CUDA_TEXTURE_DESC,
-            view: *const c_void,
+            #[address] view: *const CUDA_RESOURCE_VIEW_DESC,
         );
         cuTexObjectDestroy(texture: CUtexObject);
         cuTexObjectGetResourceDesc(resource: *mut CUDA_RESOURCE_DESC, texture: CUtexObject);

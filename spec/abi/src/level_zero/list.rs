@@ -96,7 +96,7 @@ crate::declare::topic! {
         );
         zeCommandListAppendWriteGlobalTimestamp(
             list: ze_command_list_handle_t,
-            dst: *mut c_void,
+            #[address] dst: *mut u64,
             signal: ze_event_handle_t,
             wait_count: u32,
             #[input] waits: *mut ze_event_handle_t,

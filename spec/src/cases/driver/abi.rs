@@ -147,6 +147,7 @@ impl Abi {
                         };
                         let ty = match (param.direction, ty) {
                             (Some("updated"), CType::Pointer(target)) => CType::Updated(target),
+                            (Some("address"), _) => types.resolve("*mut c_void"),
                             (Some("filled"), array) => CType::Updated(array.into()),
                             (_, ty) if std::mem::take(&mut counted) => CType::Items(ty.into()),
                             (_, ty) => ty,
