@@ -10,6 +10,14 @@ errors:
   profiler_not_initialized: 6
   profiler_already_started: 7
   profiler_already_stopped: 8
+  # These are the runtime library's alone.
+  invalid_pitch_value: 12
+  invalid_symbol: 13
+  invalid_channel_descriptor: 20
+  invalid_memcpy_direction: 21
+  invalid_filter_setting: 26
+  invalid_norm_setting: 27
+  invalid_device_function: 98
   stub_library: 34
   call_requires_newer_driver: 36
   device_unavailable: 46
@@ -150,15 +158,17 @@ enums:
     {max_threads: 0, shared: 1, constant: 2, local: 3, registers: 4, ptx_version: 5, binary_version: 6, caches_all: 7,
      max_dynamic_shared: 8, carveout: 9, needs_cluster: 10, cluster_x: 11, cluster_y: 12, cluster_z: 13, any_cluster_size: 14,
      cluster_policy: 15}
+  # The runtime library's `cudaMemcpyKind`.
+  direction: {on_host: 0, to_device: 1, to_host: 2, on_device: 3, by_address: 4}
   launch_parameter: {end: 0, buffer: 1, size: 2}
   launch_attribute:
-    {ignore: 0, access_window: 1, cooperative: 2, cluster: 4, cluster_policy: 5, overlap: 6, event: 7, priority: 8,
+    {ignore: 0, access_window: 1, cooperative: 2, sync_policy: 3, cluster: 4, cluster_policy: 5, overlap: 6, event: 7, priority: 8,
      domain_map: 9, domain: 10, preferred_cluster: 11, completion_event: 12, device_updatable: 13, carveout: 14, link_use: 16}
   device_attribute:
     {threads_per_block: 1, block_x: 2, block_y: 3, block_z: 4, grid_x: 5, grid_y: 6, grid_z: 7, shared_per_block: 8,
      width_1d: 21, width_2d: 22, height_2d: 23, width_3d: 24, height_3d: 25, depth_3d: 26, alternate_width_3d: 47,
      alternate_height_3d: 48, alternate_depth_3d: 49, managed_memory: 83, concurrent_managed: 89, host_register: 99,
-     linear_width: 69, pitched_width: 70, pitched_height: 71,
+     layered_width: 27, layers: 29, gather_width: 45, window_size: 109, sync_domains: 126, linear_width: 69, pitched_width: 70, pitched_height: 71,
      read_only_register: 113, memory_pools: 115, l2_size: 38, most_persisting_l2: 108, multiprocessors: 16,
      threads_per_multiprocessor: 39, major: 75, minor: 76, shared_per_multiprocessor: 81, registers_per_multiprocessor: 82,
      most_shared_per_block: 97, blocks_per_multiprocessor: 106, reserved_shared: 111}
@@ -213,10 +223,13 @@ facts:
   pool_device: {of: [pool], gives: int, means: The pool's device.}
   is_default_pool: {of: [pool], gives: bool, means: It is a device's default pool.}
   is_host_pool: {of: [pool], gives: bool, means: It holds pinned host memory.}
+  is_managed_pool: {of: [pool], gives: bool, means: It holds managed memory.}
+  pool_place: {of: [pool], gives: location, means: The kind of place that it was made for.}
   pool_room: {of: [pool], gives: size, means: Bytes left below the pool's own limit.}
   chosen_pool: {of: [int], gives: pool, means: The pool that the program has set for the device.}
 
   kind: {of: [pointer], gives: memory, means: What is at the address.}
+  is_pooled: {of: [pointer], gives: bool, means: "The address is in an allocation from a pool, of any kind."}
   base: {of: [pointer], gives: pointer, means: The first byte of the allocation that holds the address.}
   room: {of: [pointer], gives: size, means: Bytes from the address to the end of its allocation.}
   read_only: {of: [pointer], gives: bool, means: The address is registered as read-only.}

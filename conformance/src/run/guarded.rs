@@ -7,7 +7,7 @@ use drygpu_spec::{Adapter, Result};
 use super::Outcome;
 use crate::report::{Answerer, CaseReport, Failure, Phase, RanOn, Report};
 use crate::run::simulation::Simulation;
-use crate::target::driver::{DriverApi, Library};
+use crate::target::driver::{DriverApi, Library, runtime};
 use crate::target::interpreter::{self, OnMismatch, Run};
 use crate::target::portable::{AdapterTarget, Machine, Subject, blank_report};
 use crate::target::ptx;
@@ -101,6 +101,7 @@ impl DriverRunner {
             Err(failure) => report.fail(name, *failure),
             Ok(Some(missing)) => report.missing = Some(missing.text),
             Ok(None) if let Some(text) = ptx::missing(case, self.topology()) => report.missing = Some(text),
+            Ok(None) if let Some(text) = runtime::missing(case) => report.missing = Some(text),
             Ok(None) => {
                 let vetting = self.guard.run(case, OnMismatch::GoOn, &mut report.rules);
                 if vetting.undefined.is_some() && vetting.failure.is_none() {

@@ -1,19 +1,48 @@
 //! One call of the runtime's: its way to the driver, its lazy start, and the thread's last error.
 
 use std::cell::Cell;
-use std::ffi::{CString, c_void};
+use std::ffi::{CStr, CString, c_void};
 use std::mem;
 use std::sync::OnceLock;
 
-use crate::errors::{INSUFFICIENT_DRIVER, INVALID_VALUE, NOT_READY, NOT_SUPPORTED};
+use crate::errors::{INSUFFICIENT_DRIVER, NOT_READY, NOT_SUPPORTED, UNKNOWN};
 
 /// The runtime's errors have the driver's numbers.
 pub(crate) type Status<T = ()> = Result<T, u32>;
 
+/// In place of an error: the call succeeds, and has no more to do.
+const DONE: u32 = u32::MAX;
+
 thread_local! {
-    pub(crate) static LAST_ERROR: Cell<u32> = const { Cell::new(0) };
+    /// With the call that gave it.
+    pub(crate) static LAST_ERROR: Cell<(u32, &'static str)> = const { Cell::new((0, "")) };
     /// The device whose primary context the thread gets when it has none.
     pub(crate) static DEVICE: Cell<i32> = const { Cell::new(0) };
+}
+
+static LOOKUP: OnceLock<fn(&CStr) -> *const c_void> = OnceLock::new();
+
+/// Makes the runtime a client of these functions, in place of those of `libcuda.so.1`. Only its first use counts.
+///
+/// # Safety
+///
+/// `lookup` gives the simulated driver's function for a symbol, or null.
+pub unsafe fn connect(lookup: fn(&CStr) -> *const c_void) {
+    LOOKUP.get_or_init(|| lookup);
+}
+
+/// Leaves this thread as if it had made no call.
+pub fn start_thread() {
+    LAST_ERROR.take();
+    DEVICE.take();
+}
+
+fn in_library(symbol: &CStr) -> *const c_void {
+    // SAFETY: both strings end in a zero, and the library is never closed.
+    unsafe {
+        let library = libc::dlopen(c"libcuda.so.1".as_ptr(), libc::RTLD_NOW);
+        if library.is_null() { library } else { libc::dlsym(library, symbol.as_ptr()) }
+    }
 }
 
 /// A function of the driver's, with its form for the per-thread default stream.
@@ -27,12 +56,7 @@ impl Symbol {
     pub(crate) fn address(&self, per_thread: bool) -> usize {
         let find = |suffix| {
             let name = CString::new(format!("{}{suffix}", self.0)).ok()?;
-            // SAFETY: both strings end in a zero, and the library is never closed.
-            let address = unsafe {
-                let library = libc::dlopen(c"libcuda.so.1".as_ptr(), libc::RTLD_NOW);
-                (!library.is_null()).then(|| libc::dlsym(library, name.as_ptr()))
-            };
-            address.filter(|it| !it.is_null()).map(|it| it as usize)
+            Some(LOOKUP.get_or_init(|| in_library)(&name) as usize).filter(|&it| it != 0)
         };
         self.1.get_or_init(|| {
             [find(""), find("_ptsz").or_else(|| find("_ptds")).or_else(|| find(""))].map(|it| it.unwrap_or(0))
@@ -59,44 +83,66 @@ pub(crate) struct Call {
     name: &'static str,
     per_thread: bool,
     has_context: Cell<bool>,
+    has_driver: Cell<bool>,
 }
 
-/// Has the driver name this thread's calls so, or by their own names again. Says whether the thread has an active context.
-fn announce(name: &'static str) -> bool {
-    static ENTER: Symbol = Symbol::new("drygpu_runtime_enter");
-    // SAFETY: it takes a string that lasts.
-    unsafe { ENTER.call(false, &[name.as_ptr() as u64, name.len() as u64]) == 1 }
+/// Calls one of the functions that the simulated driver has for the runtime, with some names and then some words.
+macro_rules! tell {
+    ($symbol:literal $(, $name:expr)* $(; $word:expr)?) => {{
+        static SYMBOL: Symbol = Symbol::new(concat!("drygpu_runtime_", $symbol));
+        // SAFETY: it takes these, and the names last.
+        unsafe { SYMBOL.call(false, &[$($name.as_ptr() as u64, $name.len() as u64,)* $($word as u64)?]) }
+    }};
+}
+
+pub(crate) fn admit(part: &'static str, given: &[u64]) -> Status {
+    let words: [u64; 8] = std::array::from_fn(|index| given.get(index).copied().unwrap_or(0));
+    check(tell!("admit", part; &raw const words))
+}
+
+/// Puts in the trace that the call `name` gives an error which the call `origin` has left.
+pub(crate) fn recall(name: &'static str, error: &'static [u8], origin: &'static str) {
+    tell!("recall", name, error, origin);
 }
 
 impl Call {
     pub(crate) fn run(name: &'static str, per_thread: bool, body: impl FnOnce(&Self) -> Status) -> u32 {
-        let code = body(&Self { name, per_thread, has_context: announce(name).into() }).err().unwrap_or(0);
-        announce("");
+        let state = Some(tell!("enter", name)).filter(|&it| it != INSUFFICIENT_DRIVER).unwrap_or(0);
+        let call = Self { name, per_thread, has_context: (state & 1 != 0).into(), has_driver: (state & 2 != 0).into() };
+        let code = body(&call).err().filter(|&it| it != DONE).unwrap_or(0);
+        tell!("leave");
         if code != 0 && code != NOT_READY {
-            LAST_ERROR.set(code);
+            LAST_ERROR.set((code, name));
         }
         code
+    }
+
+    pub(crate) fn need_driver(&self) -> Status {
+        static INIT: Symbol = Symbol::new("cuInit");
+        if !self.has_driver.get() {
+            // SAFETY: `cuInit` takes a number.
+            check(unsafe { INIT.call(false, &[0]) })?;
+            self.has_driver.set(true);
+        }
+        Ok(())
     }
 
     /// # Safety
     ///
     /// As for [`Symbol::call`].
     pub(crate) unsafe fn driver(&self, symbol: &Symbol, arguments: &[u64]) -> Status {
-        static INIT: Symbol = Symbol::new("cuInit");
-        static STARTED: OnceLock<u32> = OnceLock::new();
-        // SAFETY: `cuInit` takes a number.
-        match *STARTED.get_or_init(|| unsafe { INIT.call(false, &[0]) }) {
-            // SAFETY: the caller vouches for this call.
-            0 => check(unsafe { symbol.call(self.per_thread, arguments) }),
-            code => Err(code),
-        }
+        // SAFETY: the caller vouches for this call.
+        self.need_driver().and_then(|()| check(unsafe { symbol.call(self.per_thread, arguments) }))
     }
 
     pub(crate) fn refuse(&self) -> Status {
-        static REFUSE: Symbol = Symbol::new("drygpu_runtime_refuse");
-        // SAFETY: it takes a string that lasts.
-        unsafe { REFUSE.call(false, &[self.name.as_ptr() as u64, self.name.len() as u64]) };
+        tell!("refuse", self.name);
         Err(NOT_SUPPORTED)
+    }
+
+    /// Ends a call that has nothing to allocate, copy or fill.
+    pub(crate) fn need_size(&self, least: u64) -> Status {
+        self.need_context().and_then(|()| admit!(runtime_size(least)))
     }
 
     /// Starts a device's primary context.
@@ -137,8 +183,9 @@ pub(crate) fn check(code: u32) -> Status {
     if code == 0 { Ok(()) } else { Err(code) }
 }
 
-pub(crate) fn require(holds: bool, code: u32) -> Status {
-    if holds { Ok(()) } else { Err(code) }
+pub(crate) fn given(pointer: u64) -> Status {
+    // Edited rules may let null through.
+    admit!(runtime_pointer(pointer != 0)).and_then(|()| check(if pointer == 0 { UNKNOWN } else { 0 }))
 }
 
 /// What a call writes at the address that it is given.
@@ -152,7 +199,7 @@ pub(crate) fn output<T: Default>(call: impl FnOnce(*mut T) -> Status) -> Status<
 /// `out` is null or has room for a `T`.
 pub(crate) unsafe fn store<T>(out: u64, value: T) -> Status {
     // SAFETY: as this function requires.
-    require(out != 0, INVALID_VALUE).map(|()| unsafe { (out as *mut T).write_unaligned(value) })
+    given(out).map(|()| unsafe { (out as *mut T).write_unaligned(value) })
 }
 
 /// # Safety
@@ -160,5 +207,5 @@ pub(crate) unsafe fn store<T>(out: u64, value: T) -> Status {
 /// `from` is null or has a `T`.
 pub(crate) unsafe fn load<T>(from: u64) -> Status<T> {
     // SAFETY: as this function requires.
-    require(from != 0, INVALID_VALUE).map(|()| unsafe { (from as *const T).read_unaligned() })
+    given(from).map(|()| unsafe { (from as *const T).read_unaligned() })
 }

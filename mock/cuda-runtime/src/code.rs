@@ -9,9 +9,9 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use drygpu_abi::cuda::{CUlaunchConfig, CUstream};
 
-use crate::call::{Call, Status, load, output, require, store};
-use crate::errors::{INVALID_DIRECTION, INVALID_FUNCTION, INVALID_SYMBOL, INVALID_VALUE, MISSING_CONFIGURATION};
-use crate::memory::{BY_ADDRESS, ON_DEVICE, TO_DEVICE, TO_HOST};
+use crate::call::{Call, Status, load, output, store};
+use crate::copies::{BY_ADDRESS, TO_DEVICE, TO_HOST};
+use crate::errors::MISSING_CONFIGURATION;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
@@ -162,10 +162,10 @@ impl Call {
     /// The driver's kernel for what a program passes as a function. An address that is not registered is one already.
     pub(crate) fn kernel(&self, host: u64) -> Status<u64> {
         self.need_context()?;
-        require(host != 0, INVALID_FUNCTION)?;
         let mut registry = registry();
-        let Some(&(mut item)) = registry.items.get(&host) else { return Ok(host) };
-        require(item.kind == Kind::Kernel, INVALID_FUNCTION)?;
+        let item = registry.items.get(&host).copied();
+        admit!(runtime_function(host != 0, item.is_some_and(|it| it.kind != Kind::Kernel)))?;
+        let Some(mut item) = item else { return Ok(host) };
         if item.found == 0 {
             let library = registry.library(self, item.fatbin)?;
             // SAFETY: nvcc's code has registered the name.
@@ -180,28 +180,38 @@ impl Call {
         output(|out| unsafe { driver!(self, cuKernelGetFunction(out, self.kernel(host)?)) })
     }
 
-    /// The address and the size of a variable in the current context.
-    fn variable(&self, host: u64) -> Status<(u64, u64)> {
+    /// The address and the size of a variable in the current context, if it is one.
+    fn variable(&self, host: u64) -> Status<Option<(u64, u64)>> {
         self.need_context()?;
         let mut registry = registry();
         let managed = || registry.items.values().find(|it| it.kind == Kind::Managed && it.found == host && host != 0);
-        let item =
-            *registry.items.get(&host).filter(|it| it.kind == Kind::Variable).or_else(managed).ok_or(INVALID_SYMBOL)?;
+        let Some(&item) = registry.items.get(&host).filter(|it| it.kind == Kind::Variable).or_else(managed) else {
+            return Ok(None);
+        };
         let (library, mut size) = (registry.library(self, item.fatbin)?, 0);
         // SAFETY: nvcc's code has registered the name.
         let address =
             output(|out| unsafe { driver!(self, cuLibraryGetGlobal(out, &raw mut size, library, item.name)) })?;
-        Ok((address, size))
+        Ok(Some((address, size)))
     }
 
-    /// The address of a part of a variable, for a copy whose `kind` must be `way` or leave it to the addresses.
-    pub(crate) fn part(&self, host: u64, offset: u64, size: u64, kind: u32, way: u32) -> Status<u64> {
-        if size == 0 {
-            return Ok(0);
-        }
-        let (address, room) = self.variable(host)?;
-        require(offset.saturating_add(size) <= room, INVALID_VALUE)?;
-        require([way, ON_DEVICE, BY_ADDRESS].contains(&kind), INVALID_DIRECTION).map(|()| address + offset)
+    /// The address of a part of a variable and the size of all of it, for a copy of some `kind` that goes this `way`.
+    pub(crate) fn part(&self, host: u64, offset: u64, size: u64, kind: u32, way: u32) -> Status<(u64, u64)> {
+        let found = self.variable(host)?;
+        let (address, room) = found.unwrap_or_default();
+        admit!(runtime_symbol(found.is_some(), offset, size, room, kind, way))?;
+        Ok((address.wrapping_add(offset), room))
+    }
+
+    /// # Safety
+    ///
+    /// The caller vouches for `size` bytes at `other`.
+    unsafe fn copy_part(&self, [host, offset, other, size]: [u64; 4], kind: u32, way: u32, stream: Option<u64>) -> Status {
+        self.need_size(size)?;
+        let own = self.part(host, offset, size, kind, way)?.0;
+        let (dst, src) = if way == TO_DEVICE { (own, other) } else { (other, own) };
+        // SAFETY: as this function requires.
+        unsafe { self.copy(dst, src, size, kind, stream) }
     }
 
     /// `cudaFuncAttributes`, whose first three fields are wide.
@@ -259,14 +269,12 @@ entries! { c;
     cudaOccupancyAvailableDynamicSMemPerBlock(out, kernel, blocks, threads) =>
         driver!(c, cuOccupancyAvailableDynamicSMemPerBlock(out, c.function(kernel)?, blocks, threads)),
 
-    cudaGetSymbolAddress(out, symbol) => store(out, c.variable(symbol)?.0),
-    cudaGetSymbolSize(out, symbol) => store(out, c.variable(symbol)?.1),
-    cudaMemcpyToSymbol(symbol, src, size, offset, kind: u32) => c.copy(c.part(symbol, offset, size, kind, TO_DEVICE)?, src, size, kind, None),
-    cudaMemcpyFromSymbol(dst, symbol, size, offset, kind: u32) => c.copy(dst, c.part(symbol, offset, size, kind, TO_HOST)?, size, kind, None),
-    cudaMemcpyToSymbolAsync(symbol, src, size, offset, kind: u32, stream) =>
-        c.copy(c.part(symbol, offset, size, kind, TO_DEVICE)?, src, size, kind, Some(stream)),
-    cudaMemcpyFromSymbolAsync(dst, symbol, size, offset, kind: u32, stream) =>
-        c.copy(dst, c.part(symbol, offset, size, kind, TO_HOST)?, size, kind, Some(stream)),
+    cudaGetSymbolAddress(out, symbol) => store(out, c.part(symbol, 0, 0, BY_ADDRESS, TO_HOST)?.0),
+    cudaGetSymbolSize(out, symbol) => store(out, c.part(symbol, 0, 0, BY_ADDRESS, TO_HOST)?.1),
+    cudaMemcpyToSymbol(symbol, src, size, offset, kind: u32) => c.copy_part([symbol, offset, src, size], kind, TO_DEVICE, None),
+    cudaMemcpyFromSymbol(dst, symbol, size, offset, kind: u32) => c.copy_part([symbol, offset, dst, size], kind, TO_HOST, None),
+    cudaMemcpyToSymbolAsync(symbol, src, size, offset, kind: u32, stream) => c.copy_part([symbol, offset, src, size], kind, TO_DEVICE, Some(stream)),
+    cudaMemcpyFromSymbolAsync(dst, symbol, size, offset, kind: u32, stream) => c.copy_part([symbol, offset, dst, size], kind, TO_HOST, Some(stream)),
 
     cudaLibraryLoadData(out, code, options, values, count, more, more_values, more_count) =>
         driver!(in c, cuLibraryLoadData(out, code, options, values, count, more, more_values, more_count)),

@@ -1,12 +1,11 @@
 //! Devices, their settings and their peers.
 
-use crate::call::{Call, Status, output, require, store};
-use crate::errors::INVALID_VALUE;
+use crate::call::{Call, Status, given, load, output, store};
 
 const VERSION: i32 = 13_000;
 const MAP_HOST: u32 = 8;
-const PEER_ACCESS_UNSUPPORTED: u32 = 217;
-const PEER_ACCESS_NOT_ENABLED: u32 = 705;
+/// The runtime accepts these flags, and drops them.
+const CORE_DUMPS: u32 = 32 | 64;
 
 /// The fields of `cudaDeviceProp` after its total memory, as attributes. One that is a `size_t` is negated.
 const PROPERTIES: &[i32] = &[
@@ -17,6 +16,8 @@ const PROPERTIES: &[i32] = &[
     140, 143,
 ];
 const PROPERTY_BYTES: usize = 1008;
+/// Where the compute capability is among those.
+const CAPABILITY: u64 = 360;
 
 impl Call {
     /// An attribute, which is an error for a device that does not exist.
@@ -43,9 +44,8 @@ impl Call {
     }
 
     /// Enables or disables the current context's access to a device's primary one.
-    fn set_peer(&self, peer: i32, enables: bool) -> Status {
-        self.attribute(1, peer)?;
-        require(peer != self.device()?, if enables { PEER_ACCESS_UNSUPPORTED } else { PEER_ACCESS_NOT_ENABLED })?;
+    fn set_peer(&self, peer: i32, enables: bool, flags: u32) -> Status {
+        admit!(runtime_peer(self.device()?, peer, enables, flags))?;
         let context = self.primary(peer)?;
         // SAFETY: the context is retained.
         unsafe {
@@ -58,8 +58,20 @@ impl Call {
     }
 
     fn set_flags(&self, device: i32, flags: u32) -> Status {
+        admit!(runtime_flags(flags))?;
         // SAFETY: it takes numbers.
-        unsafe { driver!(self, cuDevicePrimaryCtxSetFlags_v2(device, flags & !MAP_HOST)) }
+        unsafe { driver!(self, cuDevicePrimaryCtxSetFlags_v2(device, flags & 0xff & !(MAP_HOST | CORE_DUMPS))) }
+    }
+
+    /// The first device with at least this compute capability, or else the first of all.
+    fn choose(&self, wanted: [i32; 2]) -> Status<i32> {
+        // SAFETY: it writes a number.
+        for device in 0..output(|out| unsafe { driver!(self, cuDeviceGetCount(out)) })? {
+            if [self.attribute(75, device)?, self.attribute(76, device)?] >= wanted {
+                return Ok(device);
+            }
+        }
+        Ok(0)
     }
 
     fn flags(&self) -> Status<u32> {
@@ -85,15 +97,16 @@ entries! { c;
     cudaGetDevice(out) => store(out, c.device()?),
     cudaSetDevice(device: i32) => c.set_device(device),
     cudaInitDevice(device: i32, settings: u32, flags: u32) => {
-        require(flags <= 1, INVALID_VALUE)?;
-        if flags == 1 { c.set_flags(device, settings) } else { Ok(()) }.and_then(|()| c.primary(device)).map(drop)
+        if flags & 1 != 0 { c.set_flags(device, settings) } else { Ok(()) }.and_then(|()| c.primary(device)).map(drop)
     },
     cudaSetDeviceFlags(flags: u32) => c.set_flags(c.device()?, flags).and_then(|()| c.need_context()),
     cudaGetDeviceFlags(out) => store(out, c.flags()?),
-    cudaDeviceReset() => driver!(c, cuDevicePrimaryCtxReset_v2(c.device()?)),
+    cudaDeviceReset() => admit!(runtime_reset()).and_then(|()| driver!(c, cuDevicePrimaryCtxReset_v2(c.device()?))),
+    cudaChooseDevice(out, wanted) => given(wanted).and_then(|()| store(out, c.choose(load(wanted + CAPABILITY)?)?)),
+    cudaCtxResetPersistingL2Cache() => driver!(c, cuCtxResetPersistingL2Cache()),
     cudaDeviceSynchronize() => driver!(in c, cuCtxSynchronize()),
     cudaDeviceGetAttribute(out, number, device) => driver!(c, cuDeviceGetAttribute(out, number, device)),
-    cudaGetDeviceProperties(out, device: i32) => store(out, c.properties(device)?),
+    cudaGetDeviceProperties(out, device: i32) => given(out).and_then(|()| store(out, c.properties(device)?)),
     cudaDeviceGetByPCIBusId(out, id) => driver!(c, cuDeviceGetByPCIBusId(out, id)),
     cudaDeviceGetPCIBusId(out, size, device) => driver!(c, cuDeviceGetPCIBusId(out, size, device)),
     cudaDeviceGetLimit(out, limit) => driver!(in c, cuCtxGetLimit(out, limit)),
@@ -105,8 +118,8 @@ entries! { c;
     cudaDeviceGetStreamPriorityRange(least, greatest) => driver!(in c, cuCtxGetStreamPriorityRange(least, greatest)),
     cudaDeviceCanAccessPeer(out, device, peer) => driver!(c, cuDeviceCanAccessPeer(out, device, peer)),
     cudaDeviceGetP2PAttribute(out, number, from, to) => driver!(c, cuDeviceGetP2PAttribute(out, number, from, to)),
-    cudaDeviceEnablePeerAccess(peer: i32, flags: u32) => require(flags == 0, INVALID_VALUE).and_then(|()| c.set_peer(peer, true)),
-    cudaDeviceDisablePeerAccess(peer: i32) => c.set_peer(peer, false),
+    cudaDeviceEnablePeerAccess(peer: i32, flags: u32) => c.set_peer(peer, true, flags),
+    cudaDeviceDisablePeerAccess(peer: i32) => c.set_peer(peer, false, 0),
     cudaProfilerStart() => driver!(in c, cuProfilerStart()),
     cudaProfilerStop() => driver!(in c, cuProfilerStop()),
     cudaGetDriverEntryPointByVersion(name, out, version, flags, status) => driver!(c, cuGetProcAddress_v2(name, out, version, flags, status)),

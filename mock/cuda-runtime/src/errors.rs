@@ -4,20 +4,13 @@ use std::collections::BTreeMap;
 use std::ffi::{CString, c_char, c_void};
 use std::sync::LazyLock;
 
-use crate::call::LAST_ERROR;
+use crate::call::{LAST_ERROR, recall};
 
-pub(crate) const INVALID_VALUE: u32 = 1;
-pub(crate) const INVALID_PITCH: u32 = 12;
-pub(crate) const INVALID_SYMBOL: u32 = 13;
-pub(crate) const INVALID_CHANNELS: u32 = 20;
-pub(crate) const INVALID_DIRECTION: u32 = 21;
-pub(crate) const INVALID_FILTER: u32 = 26;
-pub(crate) const INVALID_NORMALIZATION: u32 = 27;
 pub(crate) const INSUFFICIENT_DRIVER: u32 = 35;
 pub(crate) const MISSING_CONFIGURATION: u32 = 52;
-pub(crate) const INVALID_FUNCTION: u32 = 98;
 pub(crate) const NOT_READY: u32 = 600;
 pub(crate) const NOT_SUPPORTED: u32 = 801;
+pub(crate) const UNKNOWN: u32 = 999;
 
 /// Each one's name, and that name in plain words.
 static TEXTS: LazyLock<BTreeMap<u32, [CString; 2]>> = LazyLock::new(|| {
@@ -37,7 +30,11 @@ extern "C" fn text<const WHICH: usize>(code: u32) -> *const c_char {
 }
 
 extern "C" fn last<const CLEARS: bool>() -> u32 {
-    if CLEARS { LAST_ERROR.take() } else { LAST_ERROR.get() }
+    let (code, origin) = if CLEARS { LAST_ERROR.take() } else { LAST_ERROR.get() };
+    if let Some([name, _]) = (code != 0).then(|| TEXTS.get(&code)).flatten() {
+        recall(if CLEARS { "cudaGetLastError" } else { "cudaPeekAtLastError" }, name.as_bytes(), origin);
+    }
+    code
 }
 
 pub(crate) fn find(name: &str) -> Option<*const c_void> {

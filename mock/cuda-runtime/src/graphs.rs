@@ -1,10 +1,11 @@
 //! Graphs and capture, which are the driver's. Only the parameters of kernels and copies differ.
 
-use drygpu_abi::cuda::{CUDA_KERNEL_NODE_PARAMS_v1 as Kernel, CUDA_MEMCPY3D, CUfunction};
+use drygpu_abi::cuda::{
+    CU_GRAPH_NODE_TYPE_KERNEL, CU_GRAPH_NODE_TYPE_MEMCPY, CUDA_KERNEL_NODE_PARAMS_v1 as Kernel, CUDA_MEMCPY3D, CUfunction, CUgraphNodeParams};
 
 use crate::call::{Call, Status, load, output, store};
 use crate::code::host_function;
-use crate::memory::{Copy3D, TO_DEVICE, TO_HOST};
+use crate::copies::{Copy3D, TO_DEVICE, TO_HOST};
 
 impl Call {
     /// # Safety
@@ -18,6 +19,30 @@ impl Call {
 
     fn run_node(&self, dst: u64, src: u64, size: u64, kind: u32) -> Status<CUDA_MEMCPY3D> {
         Copy3D::rows([dst, 0, src, 0], size, 1, kind).lower(self)
+    }
+
+    /// A copy between a part of a variable and other memory, which goes this `way`.
+    fn part_node(&self, [symbol, offset, other, size]: [u64; 4], kind: u32, way: u32) -> Status<CUDA_MEMCPY3D> {
+        let own = self.part(symbol, offset, size, kind, way)?.0;
+        if way == TO_DEVICE { self.run_node(own, other, size, kind) } else { self.run_node(other, own, size, kind) }
+    }
+
+    /// Gives `call` a node of any kind as the driver takes it, and passes back what the driver has filled in.
+    ///
+    /// # Safety
+    ///
+    /// `params` is null or a `cudaGraphNodeParams`, which is laid out as the driver's but for a copy.
+    unsafe fn any_node(&self, params: u64, call: impl FnOnce(*mut CUgraphNodeParams) -> Status) -> Status {
+        // SAFETY: as this function requires.
+        unsafe {
+            let mut it: CUgraphNodeParams = load(params)?;
+            match *it.r#type() {
+                CU_GRAPH_NODE_TYPE_KERNEL => store(&raw mut it as u64 + 16, self.kernel_node(params + 16)?)?,
+                CU_GRAPH_NODE_TYPE_MEMCPY => *it.copyParams() = load::<Copy3D>(params + 32)?.lower(self)?,
+                _ => return call(params as _),
+            }
+            call(&raw mut it)
+        }
     }
 }
 
@@ -76,14 +101,19 @@ entries! { c;
     cudaGraphMemcpyNodeSetParams1D(node, dst, src, size, kind: u32) => driver!(in c, cuGraphMemcpyNodeSetParams(node, at(&c.run_node(dst, src, size, kind)?))),
     cudaGraphExecMemcpyNodeSetParams1D(exec, node, dst, src, size, kind: u32) =>
         driver!(in c, cuGraphExecMemcpyNodeSetParams(exec, node, at(&c.run_node(dst, src, size, kind)?), 0)),
-    cudaGraphAddMemcpyNodeToSymbol(out, graph, after, count, symbol, src, size, offset, kind: u32) => {
-        let it = c.run_node(c.part(symbol, offset, size, kind, TO_DEVICE)?, src, size, kind)?;
-        driver!(in c, cuGraphAddMemcpyNode(out, graph, after, count, at(&it), 0))
-    },
-    cudaGraphAddMemcpyNodeFromSymbol(out, graph, after, count, dst, symbol, size, offset, kind: u32) => {
-        let it = c.run_node(dst, c.part(symbol, offset, size, kind, TO_HOST)?, size, kind)?;
-        driver!(in c, cuGraphAddMemcpyNode(out, graph, after, count, at(&it), 0))
-    },
+    cudaGraphMemcpyNodeGetParams(node, out) => store(out, Copy3D::raise(output(|out| driver!(in c, cuGraphMemcpyNodeGetParams(node, out)))?, c)?),
+    cudaGraphAddMemcpyNodeToSymbol(out, graph, after, count, symbol, other, size, offset, kind: u32) =>
+        driver!(in c, cuGraphAddMemcpyNode(out, graph, after, count, at(&c.part_node([symbol, offset, other, size], kind, TO_DEVICE)?), 0)),
+    cudaGraphMemcpyNodeSetParamsToSymbol(node, symbol, other, size, offset, kind: u32) =>
+        driver!(in c, cuGraphMemcpyNodeSetParams(node, at(&c.part_node([symbol, offset, other, size], kind, TO_DEVICE)?))),
+    cudaGraphExecMemcpyNodeSetParamsToSymbol(exec, node, symbol, other, size, offset, kind: u32) =>
+        driver!(in c, cuGraphExecMemcpyNodeSetParams(exec, node, at(&c.part_node([symbol, offset, other, size], kind, TO_DEVICE)?), 0)),
+    cudaGraphAddMemcpyNodeFromSymbol(out, graph, after, count, other, symbol, size, offset, kind: u32) =>
+        driver!(in c, cuGraphAddMemcpyNode(out, graph, after, count, at(&c.part_node([symbol, offset, other, size], kind, TO_HOST)?), 0)),
+    cudaGraphMemcpyNodeSetParamsFromSymbol(node, other, symbol, size, offset, kind: u32) =>
+        driver!(in c, cuGraphMemcpyNodeSetParams(node, at(&c.part_node([symbol, offset, other, size], kind, TO_HOST)?))),
+    cudaGraphExecMemcpyNodeSetParamsFromSymbol(exec, node, other, symbol, size, offset, kind: u32) =>
+        driver!(in c, cuGraphExecMemcpyNodeSetParams(exec, node, at(&c.part_node([symbol, offset, other, size], kind, TO_HOST)?), 0)),
     cudaGraphAddMemsetNode(out, graph, after, count, it) => driver!(in c, cuGraphAddMemsetNode(out, graph, after, count, it, 0)),
     cudaGraphMemsetNodeGetParams(node, out) => driver!(in c, cuGraphMemsetNodeGetParams(node, out)),
     cudaGraphMemsetNodeSetParams(node, it) => driver!(in c, cuGraphMemsetNodeSetParams(node, it)),
@@ -106,4 +136,21 @@ entries! { c;
     cudaGraphAddMemAllocNode(out, graph, after, count, it) => driver!(in c, cuGraphAddMemAllocNode(out, graph, after, count, it)),
     cudaGraphAddMemFreeNode(out, graph, after, count, address) => driver!(in c, cuGraphAddMemFreeNode(out, graph, after, count, address)),
     cudaGraphMemFreeNodeGetParams(node, out) => driver!(in c, cuGraphMemFreeNodeGetParams(node, out)),
+    cudaGraphMemAllocNodeGetParams(node, out) => driver!(in c, cuGraphMemAllocNodeGetParams(node, out)),
+    cudaGraphKernelNodeGetAttribute(node, number, out) => driver!(in c, cuGraphKernelNodeGetAttribute(node, number, out)),
+    cudaGraphKernelNodeSetAttribute(node, number, value) => driver!(in c, cuGraphKernelNodeSetAttribute(node, number, value)),
+    cudaGraphKernelNodeCopyAttributes(to, from) => driver!(in c, cuGraphKernelNodeCopyAttributes(to, from)),
+    cudaGraphDebugDotPrint(graph, path, flags) => driver!(in c, cuGraphDebugDotPrint(graph, path, flags)),
+    cudaGraphAddNode(out, graph, after, data, count, it) => c.any_node(it, |it| driver!(in c, cuGraphAddNode_v2(out, graph, after, data, count, it))),
+    cudaGraphNodeSetParams(node, it) => c.any_node(it, |it| driver!(in c, cuGraphNodeSetParams(node, it))),
+    cudaGraphExecNodeSetParams(exec, node, it) => c.any_node(it, |it| driver!(in c, cuGraphExecNodeSetParams(exec, node, it))),
+
+    cudaDeviceGetGraphMemAttribute(device, number, out) => driver!(c, cuDeviceGetGraphMemAttribute(device, number, out)),
+    cudaDeviceSetGraphMemAttribute(device, number, value) => driver!(c, cuDeviceSetGraphMemAttribute(device, number, value)),
+    cudaDeviceGraphMemTrim(device) => driver!(c, cuDeviceGraphMemTrim(device)),
+    cudaUserObjectCreate(out, data, destroy, count, flags) => driver!(in c, cuUserObjectCreate(out, data, destroy, count, flags)),
+    cudaUserObjectRetain(object, count) => driver!(in c, cuUserObjectRetain(object, count)),
+    cudaUserObjectRelease(object, count) => driver!(in c, cuUserObjectRelease(object, count)),
+    cudaGraphRetainUserObject(graph, object, count, flags) => driver!(in c, cuGraphRetainUserObject(graph, object, count, flags)),
+    cudaGraphReleaseUserObject(graph, object, count) => driver!(in c, cuGraphReleaseUserObject(graph, object, count)),
 }

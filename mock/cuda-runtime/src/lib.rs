@@ -1,6 +1,7 @@
 //! `libcudart.so.13`, as a client of the simulated `libcuda.so.1`.
 //!
 //! Most calls start the driver, make sure of a context, and pass their arguments on, so the driver's rules decide them.
+//! What the runtime checks itself is in `rules/cuda/runtime.yaml`, which the driver applies for it.
 //! An argument is taken as a word, whatever its C type: a narrow one has undefined upper bits, and a `dim3` takes two.
 //! This crate defines no symbol of NVIDIA's, and is not part of the stable interface.
 
@@ -42,8 +43,14 @@ macro_rules! driver {
     }};
 }
 
+/// Puts some numbers before the runtime's own rules of that name. They may end the call with success too.
+macro_rules! admit {
+    ($part:ident($($arg:expr),*)) => { $crate::call::admit(stringify!($part), &[$($arg as u64),*]) };
+}
+
 mod call;
 mod code;
+mod copies;
 mod device;
 mod errors;
 mod graphs;
@@ -52,6 +59,8 @@ mod streams;
 mod textures;
 
 use std::ffi::c_void;
+
+pub use call::{connect, start_thread};
 
 fn rows(file: &'static str) -> impl Iterator<Item = &'static str> {
     file.lines().filter(|line| !line.starts_with('#') && !line.starts_with("version "))
@@ -65,7 +74,7 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 /// The function behind a symbol, if it is modelled.
 pub fn modelled(symbol: &str) -> Option<*const c_void> {
     let plain = symbol.strip_suffix("_ptsz").or(symbol.strip_suffix("_ptds"));
-    let topics = [code::find, device::find, graphs::find, memory::find, streams::find, textures::find];
+    let topics = [code::find, copies::find, device::find, graphs::find, memory::find, streams::find, textures::find];
     let found = topics.into_iter().find_map(|find| find(plain.unwrap_or(symbol), plain.is_some()));
     let plain = (symbol == "cudaCreateChannelDesc").then_some(textures::describe_channels as _);
     found.or(plain).or_else(|| code::registration(symbol)).or_else(|| errors::find(symbol))

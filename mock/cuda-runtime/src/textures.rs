@@ -2,9 +2,8 @@
 
 use drygpu_abi::cuda::*;
 
-use crate::call::{Call, Status, load, output, require, store};
-use crate::errors::{INVALID_CHANNELS, INVALID_FILTER, INVALID_NORMALIZATION};
-use crate::memory::{ByValue, Copy3D, End};
+use crate::call::{Call, Status, load, output, store};
+use crate::copies::{ByValue, Copy3D, End};
 
 /// The driver's formats, with the `cudaChannelFormatKind` and the bits of their channels.
 const FORMATS: [(CUarray_format, i32, i32); 8] = [
@@ -18,8 +17,6 @@ const FORMATS: [(CUarray_format, i32, i32); 8] = [
     (CU_AD_FORMAT_FLOAT, FLOAT, 32),
 ];
 const FLOAT: i32 = 2;
-/// `cudaChannelFormatKindNone`. The kinds after it are packed or compressed.
-const NONE: i32 = 3;
 
 /// `cudaChannelFormatDesc`.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -42,6 +39,7 @@ struct Resource {
 }
 
 /// `cudaTextureDesc`.
+#[derive(Default)]
 #[repr(C)]
 struct Sampling {
     edges: [u32; 3],
@@ -64,10 +62,15 @@ impl Channels {
     }
 
     /// The driver's format and number of channels.
-    fn lower(self, call: &Call) -> Status<(CUarray_format, u32)> {
-        (self.kind > NONE).then(|| call.refuse()).transpose()?;
+    fn lower(self) -> Status<(CUarray_format, u32)> {
+        let [x, y, z, w] = self.bits;
+        admit!(runtime_channels(x, y, z, w, self.kind))?;
         let mut all = FORMATS.into_iter().flat_map(|it| [1, 2, 4].map(|count| (it.0, count)));
-        all.find(|&(format, count)| Self::of(format, count) == self).ok_or(INVALID_CHANNELS)
+        Ok(all.find(|&(format, count)| Self::of(format, count) == self).unwrap_or_default())
+    }
+
+    fn bytes(self) -> u64 {
+        self.bits.iter().map(|&bits| bits as u64 / 8).fold(0, u64::wrapping_add)
     }
 }
 
@@ -81,12 +84,12 @@ impl Call {
 
     /// The bytes of one of an array's elements.
     pub(crate) fn element_size(&self, array: u64) -> Status<u64> {
-        self.shape(array).map(|(_, channels)| channels.bits.iter().sum::<i32>() as u64 / 8)
+        self.shape(array).map(|(_, channels)| channels.bytes())
     }
 
     unsafe fn allocate_array(&self, out: u64, channels: Channels, extent: [u64; 3], flags: u32) -> Status {
         let (mut it, (format, count)) =
-            (CUDA_ARRAY3D_DESCRIPTOR { Flags: flags, ..Default::default() }, channels.lower(self)?);
+            (CUDA_ARRAY3D_DESCRIPTOR { Flags: flags, ..Default::default() }, channels.lower()?);
         ([it.Width, it.Height, it.Depth], it.Format, it.NumChannels) =
             (extent.map(|side| side as usize), format, count);
         // SAFETY: the caller vouches for the output.
@@ -103,15 +106,21 @@ impl Call {
             CU_RESOURCE_TYPE_PITCH2D => [*it.width(), *it.height(), *it.pitchInBytes()] = given.sizes,
             _ => return Ok((it, Channels::default())),
         }
-        (*it.format(), *it.numChannels()) = given.channels.lower(self)?;
+        (*it.format(), *it.numChannels()) = given.channels.lower()?;
         Ok((it, given.channels))
     }
 
-    unsafe fn create_texture(&self, out: u64, resource: Resource, how: Sampling, view: u64) -> Status {
+    /// The reverse.
+    fn raise(mut it: CUDA_RESOURCE_DESC) -> Resource {
+        let (kind, channels) = (*it.resType(), Channels::of(*it.format(), *it.numChannels()));
+        Resource { kind, address: *it.devPtr(), channels, sizes: [*it.width(), *it.height(), *it.pitchInBytes()], ..Resource::default() }
+    }
+
+    unsafe fn create_texture(&self, out: u64, resource: Resource, how: u64, view: u64) -> Status {
+        // SAFETY: the caller vouches for the description.
+        let (given, how): (_, Sampling) = (how != 0, if how == 0 { Sampling::default() } else { unsafe { load(how) }? });
         let ((resource, channels), normalizes) = (self.resource(resource)?, how.normalizes_values != 0);
-        let (is_float, is_narrow) = (channels.kind == FLOAT, channels.bits[0] < 32);
-        require(how.filter == 0 || is_float || normalizes && is_narrow, INVALID_FILTER)?;
-        require(!normalizes || !is_float && is_narrow, INVALID_NORMALIZATION)?;
+        admit!(runtime_sampling(given, how.filter != 0, normalizes, channels.kind == FLOAT, channels.bits[0]))?;
         let flags = [
             (!normalizes, CU_TRSF_READ_AS_INTEGER),
             (how.is_normalized != 0, CU_TRSF_NORMALIZED_COORDINATES),
@@ -138,16 +147,22 @@ impl Call {
         stream: Option<u64>,
     ) -> Status {
         // SAFETY: the caller vouches for both ends.
-        unsafe { self.copy_bytes(&Copy3D { src, dst, extent: [width, height, 1], kind }, stream) }
+        unsafe { self.copy_bytes(&Copy3D { src, dst, extent: [width, height, 1], kind }, false, stream) }
     }
 
-    /// The width and the height of a run of bytes that starts at `x` in an array. It is part of a row, or whole rows.
-    fn run_of(&self, array: u64, x: u64, size: u64) -> Status<[u64; 2]> {
-        match self.shape(array)?.0.Width as u64 * self.element_size(array)? {
-            row if x.saturating_add(size) <= row => Ok([size, 1]),
-            row if x == 0 && size.is_multiple_of(row) => Ok([row, size / row]),
-            _ => self.refuse().map(|()| [0; 2]),
-        }
+    /// Copies a run of bytes that starts at `x` and `y` in an array and goes on through its rows.
+    unsafe fn copy_run(&self, [it, x, y, other, size]: [u64; 5], to_array: bool, kind: u32, stream: Option<u64>) -> Status {
+        self.need_size(size)?;
+        let row = (self.shape(it)?.0.Width as u64 * self.element_size(it)?).max(1);
+        let first = if x == 0 { 0 } else { size.min(row.checked_sub(x).filter(|&it| it > 0).unwrap_or(size)) };
+        let (whole, below) = ((size - first) / row, y.saturating_add((x > 0).into()));
+        let parts = [(x, y, 0, [first, 1]), (0, below, first, [row, whole]), (0, below.saturating_add(whole), first + whole * row, [(size - first) % row, 1])];
+        parts.into_iter().filter(|it| !it.3.contains(&0)).try_for_each(|(x, y, skipped, extent)| {
+            let (own, other) = (array(it, x, y), rows(other.wrapping_add(skipped), row.max(extent[0])));
+            let (dst, src) = if to_array { (own, other) } else { (other, own) };
+            // SAFETY: the caller vouches for the run.
+            unsafe { self.copy_rows(dst, src, extent, kind, stream) }
+        })
     }
 }
 
@@ -177,13 +192,20 @@ entries! { c;
         c.copy_rows(rows(dst, pitch), array(src, x, y), [width, height], kind, Some(stream)),
     cudaMemcpy2DArrayToArray(dst, x, y, src, from_x, from_y, width, height, kind: u32) =>
         c.copy_rows(array(dst, x, y), array(src, from_x, from_y), [width, height], kind, None),
-    cudaMemcpyToArray(dst, x, y, src, size, kind: u32) =>
-        c.run_of(dst, x, size).and_then(|run| c.copy_rows(array(dst, x, y), rows(src, run[0]), run, kind, None)),
-    cudaMemcpyFromArray(dst, src, x, y, size, kind: u32) =>
-        c.run_of(src, x, size).and_then(|run| c.copy_rows(rows(dst, run[0]), array(src, x, y), run, kind, None)),
+    cudaMemcpyToArray(dst, x, y, src, size, kind: u32) => c.copy_run([dst, x, y, src, size], true, kind, None),
+    cudaMemcpyFromArray(dst, src, x, y, size, kind: u32) => c.copy_run([src, x, y, dst, size], false, kind, None),
+    cudaMemcpyToArrayAsync(dst, x, y, src, size, kind: u32, stream) => c.copy_run([dst, x, y, src, size], true, kind, Some(stream)),
+    cudaMemcpyFromArrayAsync(dst, src, x, y, size, kind: u32, stream) => c.copy_run([src, x, y, dst, size], false, kind, Some(stream)),
 
-    cudaCreateTextureObject(out, resource, how, view) => c.create_texture(out, load(resource)?, load(how)?, view),
+    cudaCreateTextureObject(out, resource, how, view) => c.create_texture(out, load(resource)?, how, view),
     cudaCreateSurfaceObject(out, resource) => c.resource(load(resource)?).and_then(|(it, _)| driver!(in c, cuSurfObjectCreate(out, &raw const it))),
+    cudaGetTextureObjectResourceDesc(out, it) => store(out, Call::raise(output(|out| driver!(in c, cuTexObjectGetResourceDesc(out, it)))?)),
+    cudaGetSurfaceObjectResourceDesc(out, it) => store(out, Call::raise(output(|out| driver!(in c, cuSurfObjectGetResourceDesc(out, it)))?)),
+    // The attribute is for texels of 16 bytes. Smaller ones count as 4 at least.
+    cudaDeviceGetTexture1DLinearMaxWidth(out, channels, device: i32) => {
+        let channels: Channels = load(channels)?;
+        channels.lower().and_then(|_| store(out, 16 * c.attribute(69, device)? as u64 / channels.bytes().max(4)))
+    },
     cudaDestroyTextureObject(it) => driver!(in c, cuTexObjectDestroy(it)),
     cudaDestroySurfaceObject(it) => driver!(in c, cuSurfObjectDestroy(it)),
 }

@@ -221,6 +221,15 @@ impl Facts for Cuda {
     fn is_host_pool(&self, pool: u64) -> bool {
         self.pools.get(pool).is_some_and(|pool| pool.is_on_host())
     }
+    fn is_managed_pool(&self, pool: u64) -> bool {
+        self.pools.get(pool).is_some_and(|pool| pool.is_managed)
+    }
+    fn pool_place(&self, pool: u64) -> u64 {
+        self.pools.get(pool).map_or(0, |pool| pool.place)
+    }
+    fn is_pooled(&self, ptr: u64) -> bool {
+        self.machine.memory.at(ptr).is_some_and(|it| it.flags & crate::memory::POOLED != 0)
+    }
     fn pool_room(&self, pool: u64) -> u64 {
         self.pools.get(pool).map_or(u64::MAX, |pool| pool.room())
     }

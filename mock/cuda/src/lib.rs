@@ -18,6 +18,7 @@ macro_rules! entries {
     };
 }
 
+mod attributes;
 mod callbacks;
 mod code;
 mod context;
@@ -28,6 +29,7 @@ mod graphs;
 mod memory;
 mod operations;
 mod polling;
+pub mod runtime;
 mod state;
 mod streams;
 pub mod symbols;
@@ -54,6 +56,7 @@ type Session<'a> = drygpu_mock::driver::Session<'a, Cuda>;
 pub fn modelled() -> &'static [Entry] {
     static ALL: LazyLock<Vec<Entry>> = LazyLock::new(|| {
         let by_topic = [
+            attributes::entries(),
             code::all_entries(),
             context::all_entries(),
             device::entries(),
@@ -87,15 +90,6 @@ pub fn not_modelled(symbol: &'static str) -> CUresult {
     };
     Simulator::with_current(false, |cuda| cuda.machine.journal.refuse_unmodelled(symbol, &answer));
     CUDA_ERROR_NOT_SUPPORTED
-}
-
-/// Names this thread's next calls as the runtime library's, or ends that. Says whether it has an active context.
-pub fn enter_runtime(name: Option<&'static str>) -> bool {
-    drygpu_mock::driver::name_calls(name);
-    let is_active = |cuda: &mut Session<'_>| {
-        cuda.threads.current() != 0 && cuda.contexts.get(cuda.threads.current()).is_none_or(|it| it.ended.is_none())
-    };
-    name.is_some() && Simulator::with_current(false, is_active).unwrap_or(false)
 }
 
 /// What `cuDriverGetVersion` gives, without counting as a call. Zero if there is no simulator.

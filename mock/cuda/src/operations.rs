@@ -36,6 +36,20 @@ impl Cuda {
         self.machine.peers.of(context).chain(self.pools.handles_where(|pool| pool.guests.contains(&device))).collect()
     }
 
+    /// Keeps a kernel from the memory of other devices that its context has no access to, and from that of graphs while it is dormant.
+    #[inline(never)]
+    fn restrict(&self, work: &mut Work, stream: Stream) {
+        let dormant = self.dormant();
+        if self.devices.len() > 1 || !dormant.is_empty() {
+            let (gpu, owners) = (stream.gpu, self.lenders(stream.context));
+            work.restrict(move |it| {
+                // Memory with no address of its own is reached by the rights to its mappings.
+                let is_near = it.kind != Kind::Device || it.base == 0 || it.device.is_none_or(|own| own == gpu);
+                (is_near || owners.contains(&it.owner)) && dormant.binary_search(&it.base).is_err()
+            });
+        }
+    }
+
     #[cold]
     fn refuse(&mut self, invalid: Invalid) -> Stop {
         let array = self.describe("array", invalid.image());
@@ -52,15 +66,8 @@ impl Cuda {
         let work = self.machine.lower(operation, stream.gpu, |array| Some(self.arrays.get(array)?.allocation));
         let mut work = work.map_err(|invalid| self.refuse(invalid))?;
         let mut host_can_see = matches!(work, Work::Program(_));
-        if host_can_see && self.devices.len() > 1 {
-            let (gpu, owners) = (stream.gpu, self.lenders(stream.context));
-            work.restrict(move |it| {
-                // Memory with no address of its own is reached by the rights to its mappings.
-                it.kind != Kind::Device
-                    || it.base == 0
-                    || it.device.is_none_or(|own| own == gpu)
-                    || owners.contains(&it.owner)
-            });
+        if host_can_see {
+            self.restrict(&mut work, stream);
         }
         work.each_region(|region, writes| {
             let kind = self.machine.memory[region.allocation].kind;

@@ -1,12 +1,14 @@
 //! All that the CUDA driver adds to the machine, and how a call's outcome becomes a `CUresult`.
 
 use std::cell::Cell;
+use std::collections::BTreeMap;
 
 use drygpu_mock::driver::{BoundSimulator, Driver, Route, Settings};
-use drygpu_mock::machine::{Description, Failure, Handles, Machine};
+use drygpu_mock::machine::{Description, Failure, Handles, Machine, QueueId};
 use drygpu_mock::topology::Vendor;
 use drygpu_mock::validation::{Cause, Face, Outcome, Rulebook, Stop};
 
+use crate::attributes::Attributes;
 use crate::callbacks::Callbacks;
 use crate::code::{Function, Library, LibraryKernel, Link, Module};
 use crate::context::{Context, Threads, trap_error};
@@ -45,6 +47,8 @@ pub struct Cuda {
     pub(crate) has_barriers: bool,
     pub(crate) contexts: Handles<Context>,
     pub(crate) streams: Handles<Stream>,
+    /// Of the streams on which any has been set.
+    pub(crate) stream_attributes: BTreeMap<QueueId, Attributes>,
     pub(crate) events: Handles<Event>,
     pub(crate) pools: Handles<Pool>,
     pub(crate) arrays: Handles<Array>,
@@ -88,6 +92,7 @@ impl Driver for Cuda {
             has_barriers: false,
             contexts: Handles::new("context", 1),
             streams: Handles::new("stream", 2),
+            stream_attributes: BTreeMap::new(),
             events: Handles::new("event", 3),
             pools: Handles::new("pool", 4),
             arrays: Handles::new("array", 5),

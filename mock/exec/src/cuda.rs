@@ -2,10 +2,12 @@
 
 use std::path::Path;
 
+use drygpu_mock::Fault;
 use drygpu_mock_cuda::Simulator;
+use drygpu_mock_cuda_runtime::{modelled, names};
 use drygpu_spec::Diagnostic;
 use drygpu_spec::rules::Rules;
-use drygpu_spec::text::SpecFiles;
+use drygpu_spec::text::{SpecFiles, suggest};
 
 use super::library::Library;
 use super::{Plan, Setup};
@@ -18,6 +20,11 @@ pub(super) const RUNTIME: Library = Library { binary: "drygpu-libcudart", names:
 pub(super) fn plan(setup: &mut Setup, spec: Option<&Path>) -> Result<Plan, Diagnostic> {
     if let Some(spec) = spec {
         setup.rules = Some(Rules::load(&SpecFiles::read(spec)?, "cuda")?.into());
+    }
+    let modelled = || names().filter(|name| modelled(name).is_some() && !name.ends_with("_ptsz") && !name.ends_with("_ptds"));
+    let mut of_runtime = setup.faults.iter().filter_map(Fault::call).filter(|name| name.starts_with("cuda"));
+    if let Some(name) = of_runtime.find(|&name| modelled().all(|known| known != name)) {
+        return Err(Diagnostic::new(format!("unknown call `{name}`{}", suggest(name, modelled()))));
     }
     let simulator = Simulator::new(setup.settings()).map_err(Diagnostic::new)?;
     let _bound = simulator.bind();

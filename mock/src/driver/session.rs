@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::sanitizer::{Annotation, Sanitizer};
 use super::simulator::{Locked, Shared};
 use super::{Driver, Simulator, Sink};
-use crate::machine::Journal;
+use crate::machine::{Journal, Origin};
 
 const HELD: &str = "the lock is held except inside a wait";
 
@@ -22,17 +22,17 @@ pub struct Session<'a, D: Driver> {
 }
 
 thread_local! {
-    /// The thread's id, and the name that its calls go by.
-    static THREAD: (Cell<u64>, Cell<Option<&'static str>>) = const { (Cell::new(0), Cell::new(None)) };
+    /// The thread's id, and the call that its calls are parts of.
+    static THREAD: (Cell<u64>, Cell<Option<Origin>>) = const { (Cell::new(0), Cell::new(None)) };
 }
 
-/// Gives this thread's calls the name of a library's function that makes them, in findings. `None` ends that.
-pub fn name_calls(name: Option<&'static str>) {
+/// Makes this thread's calls parts of a call of a library's, whose name and number they take. `None` ends that.
+pub fn name_calls(name: Option<Origin>) {
     THREAD.with(|(_, own)| own.set(name));
 }
 
 #[inline]
-fn thread() -> (u64, Option<&'static str>) {
+fn thread() -> (u64, Option<Origin>) {
     static ISSUED: AtomicU64 = AtomicU64::new(0);
     THREAD.with(|(id, name)| {
         if id.get() == 0 {

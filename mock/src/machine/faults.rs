@@ -6,7 +6,7 @@ use std::str::FromStr;
 use drygpu_spec::rules::{Call, Rules};
 use drygpu_spec::text::{Size, parse_size, suggest};
 
-use super::Machine;
+use super::{Machine, Origin};
 use crate::topology::{Vendor, driver_version};
 
 const ANY: &str = "*";
@@ -59,6 +59,12 @@ impl Fault {
         Self(What::OldDriver(None))
     }
 
+    /// The name of the call that it waits for, if any.
+    #[doc(hidden)]
+    pub fn call(&self) -> Option<&str> {
+        if let What::Fail { call, .. } | What::Lose { call, .. } = &self.0 { Some(call) } else { None }
+    }
+
     /// Whether its names are those of `rules`.
     #[doc(hidden)]
     pub fn check(&self, rules: &Rules) -> Result<(), String> {
@@ -74,12 +80,14 @@ impl Fault {
         };
         let names = || rules.calls.iter().filter(|call| !call.part).map(|call| call.name.as_str());
         let call = rules.calls.iter().position(|call| call.name == *name && !call.part);
+        // The runtime library's calls fail by way of the driver's.
+        let is_of_library = rules.vocabulary.api == "cuda" && name.starts_with("cuda");
         let errors = &rules.vocabulary.errors;
         // A driver's own spelling, as in `CUDA_ERROR_OUT_OF_MEMORY`, is understood too.
         let plain = error.map(|error| error.to_lowercase());
         let code =
             plain.and_then(|plain| errors.get(plain.rsplit_once("_error_").map_or(&*plain, |(_, name)| name)).copied());
-        if call.is_none() && name != ANY {
+        if call.is_none() && name != ANY && !is_of_library {
             Err(format!("unknown call `{name}`{}", suggest(name, names())))
         } else if let (Some(error), None) = (error, code) {
             Err(format!("unknown error `{error}`{}", suggest(error, errors.keys().map(String::as_str))))
@@ -89,7 +97,7 @@ impl Fault {
         } else if nth == 0 {
             Err("calls count from 1".into())
         } else {
-            Ok(Some(Armed { fault: self.clone(), call, left: nth, code }))
+            Ok(Some(Armed { fault: self.clone(), call, counted: is_of_library.then_some(0), left: nth, code }))
         }
     }
 }
@@ -133,9 +141,21 @@ struct Armed {
     fault: Fault,
     /// The index of the call that it counts, or `None` for all.
     call: Option<usize>,
+    /// If it counts the calls of a library instead, the number of the last one.
+    counted: Option<u64>,
     left: u64,
     /// The error, where it is not the call's usual one.
     code: Option<i64>,
+}
+
+impl Armed {
+    /// Whether it counts the driver's call `index`, which is part of the call `origin`.
+    fn counts(&mut self, index: usize, origin: Origin) -> bool {
+        match &mut self.counted {
+            Some(last) => self.fault.call() == Some(origin.name) && std::mem::replace(last, origin.number) != origin.number,
+            None => self.call.is_none_or(|at| at == index),
+        }
+    }
 }
 
 /// The faults that have not happened yet.
@@ -145,7 +165,7 @@ pub struct Faults {
     /// How many valid calls could have failed so far.
     pub chances: u64,
     /// The latest call that a fault made fail.
-    pub struck: Option<super::Origin>,
+    pub struck: Option<Origin>,
     /// Whether each such call gets a notice.
     pub are_named: bool,
 }
@@ -162,7 +182,7 @@ impl Faults {
     }
 
     /// Counts a call against the faults that `counts` picks, and takes out those whose turn it is.
-    fn due(&mut self, counts: impl Fn(&Armed) -> bool) -> Vec<Armed> {
+    fn due(&mut self, counts: impl Fn(&mut Armed) -> bool) -> Vec<Armed> {
         let tick = |armed: &mut Armed| {
             armed.left -= u64::from(counts(armed));
             armed.left == 0
@@ -198,8 +218,8 @@ impl Machine {
 
     /// Loses the devices whose time has come as call `index` begins.
     pub(crate) fn lose_due_devices(&mut self, index: usize) {
-        let counts =
-            |armed: &Armed| matches!(armed.fault.0, What::Lose { .. }) && armed.call.is_none_or(|at| at == index);
+        let origin = self.journal.call;
+        let counts = |armed: &mut Armed| matches!(armed.fault.0, What::Lose { .. }) && armed.counts(index, origin);
         for armed in self.faults.due(counts) {
             if let What::Lose { device, .. } = armed.fault.0 {
                 self.lose_device(device);
@@ -209,8 +229,10 @@ impl Machine {
 
     /// The error that a fault gives a valid call, and the fault.
     pub(crate) fn due_failure(&mut self, index: usize, call: &Call) -> Option<(i64, Fault)> {
-        let counts = |armed: &Armed| {
-            matches!(armed.fault.0, What::Fail { .. }) && armed.call.map_or(call.fails.is_some(), |at| at == index)
+        let origin = self.journal.call;
+        let counts = |armed: &mut Armed| {
+            let can_fail = call.fails.is_some() || armed.code.is_some() && armed.fault.call() != Some(ANY);
+            matches!(armed.fault.0, What::Fail { .. }) && can_fail && armed.counts(index, origin)
         };
         let armed = self.faults.due(counts).into_iter().next()?;
         let struck = *self.faults.struck.insert(self.journal.call);

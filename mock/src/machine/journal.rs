@@ -21,8 +21,8 @@ pub struct Journal {
     pub call: Origin,
     /// The rule that decided it, as indices of a call and of one of its rules.
     pub rule: Option<(usize, usize)>,
-    /// The library's function that makes the calls, which are named after it.
-    pub(crate) caller: Option<&'static str>,
+    /// The call of a library's that makes the calls.
+    pub(crate) caller: Option<Origin>,
     /// How many calls have begun. One that has waited for other threads is not the latest.
     begun: u64,
     findings: Vec<Finding>,
@@ -46,9 +46,21 @@ impl Journal {
     /// Starts the next call.
     #[inline]
     pub fn begin(&mut self, name: &'static str) {
-        self.begun += 1;
-        self.call = Origin { number: self.begun, name: self.caller.unwrap_or(name) };
+        self.begun += u64::from(self.caller.is_none());
+        self.call = self.caller.unwrap_or(Origin { number: self.begun, name });
         self.rule = None;
+    }
+
+    /// The same for a call of a library's. The trace has the driver's calls that it makes below it.
+    pub fn begin_call_of_library(&mut self, name: &'static str) {
+        self.caller = None;
+        self.begin(name);
+        self.line(name);
+    }
+
+    /// Whether a library makes the call in progress.
+    pub fn is_in_library(&self) -> bool {
+        self.caller.is_some()
     }
 
     /// Drops findings of this kind from now on.
@@ -89,7 +101,8 @@ impl Journal {
     pub fn refuse_unmodelled(&mut self, symbol: &'static str, answer: &str) {
         self.begin(symbol);
         self.unmodelled += 1;
-        self.line(&format!("{symbol}(...)\n  -> unmodelled"));
+        self.line(&format!("{symbol}(...)"));
+        self.effect(|| "-> unmodelled".into());
         self.notice(symbol, || format!("{symbol} is not modelled, and answers {answer}"));
     }
 
@@ -177,7 +190,7 @@ impl Journal {
     /// Adds a line for a call.
     pub fn line(&mut self, line: &str) {
         if let Some(trace) = &mut self.trace {
-            trace.extend([line, "\n"]);
+            trace.extend([self.caller.map_or("", |_| "  "), line, "\n"]);
         }
     }
 
@@ -185,7 +198,7 @@ impl Journal {
     #[inline]
     pub fn effect(&mut self, line: impl FnOnce() -> String) {
         if let Some(trace) = &mut self.trace {
-            trace.extend(["  ", &line(), "\n"]);
+            trace.extend([self.caller.map_or("  ", |_| "    "), &line(), "\n"]);
         }
     }
 }

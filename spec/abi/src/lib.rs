@@ -5,6 +5,7 @@
 mod declare;
 
 pub mod cuda;
+pub mod cuda_runtime;
 pub mod level_zero;
 #[doc(hidden)]
 pub mod unified_runtime;

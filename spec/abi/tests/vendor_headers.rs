@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 use std::process::Command;
 
-use drygpu_abi::{Declaration, Parameter, TypeKind, cuda, level_zero, unified_runtime};
+use drygpu_abi::{Declaration, Parameter, TypeKind, cuda, cuda_runtime, level_zero, unified_runtime};
 
 const LEVEL_ZERO: &str = "DRYGPU_LEVEL_ZERO_INCLUDE";
 
@@ -94,6 +94,18 @@ fn check<'a>(
 fn cuda_declarations_match_the_header() {
     assert!(cuda::declarations().count() > 100);
     check_cuda(cuda::declarations()).unwrap_or_else(|complaints| panic!("{complaints}"));
+}
+
+#[test]
+#[ignore = "needs cuda_runtime_api.h and crt/: set DRYGPU_CUDA_INCLUDE"]
+fn cuda_runtime_declarations_match_the_header() {
+    let is_struct = |it: &&Declaration| matches!(it, Declaration::Type { kind: TypeKind::Struct, .. });
+    let names = cuda_runtime::declarations().filter(is_struct).map(subject).chain(["cudaResourceViewDesc"]);
+    let names: String = names.map(|name| format!("typedef struct {name} {name};\n")).collect();
+    // C tells a constant array from any other, and cases do not.
+    let compared = cuda_runtime::declarations().filter(|it| subject(it) != "cudaMemcpy2DFromArray");
+    check("DRYGPU_CUDA_INCLUDE", &format!("#include <cuda.h>\n#include <cuda_runtime_api.h>\n{names}"), compared)
+        .unwrap_or_else(|complaints| panic!("{complaints}"));
 }
 
 #[test]

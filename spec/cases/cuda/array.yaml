@@ -157,3 +157,27 @@ cases:
     with: rows
     steps:
       - cuMemcpyDtoA(a, 0, null, 0)
+
+  - id: cuda/array/layers-and-cubes
+    about: The flags are 1 for layers, 4 for a cube and 8 for gathers.
+    needs: images
+    for:
+      shape: ["[4, 0, 2, 1]", "[1, 1, 2048, 1]", "[32768, 0, 1, 1]", "[4, 4, 6, 4]", "[4, 4, 12, 5]", "[32768, 1, 0, 8]"]
+    steps:
+      - a = cuArray3DCreate(CUDA_ARRAY3D_DESCRIPTOR(shape[0], shape[1], shape[2], CU_AD_FORMAT_FLOAT, 1, shape[3]))
+      - assert cuArray3DGetDescriptor(a).Depth == shape[2] and cuArray3DGetDescriptor(a).Flags == shape[3]
+
+  - id: cuda/array/bad-layers-and-cubes
+    needs: images
+    for:
+      shape:
+        ["[4, 4, 0, 1]", "[0, 0, 1, 1]", "[1, 1, 2049, 1]", "[32769, 0, 1, 1]", "[1, 32769, 1, 1]", "[4, 3, 6, 4]", "[4, 4, 12, 4]", "[4, 4, 7, 5]",
+         "[4, 0, 0, 8]", "[4, 4, 2, 8]", "[32769, 1, 0, 8]"]
+    steps:
+      - cuArray3DCreate(CUDA_ARRAY3D_DESCRIPTOR(shape[0], shape[1], shape[2], CU_AD_FORMAT_FLOAT, 1, shape[3])) -> invalid_value
+
+  - id: cuda/array/layers-of-a-bad-format
+    needs: images
+    steps:
+      - cuArray3DCreate(CUDA_ARRAY3D_DESCRIPTOR(4, 4, 2, CU_AD_FORMAT_FLOAT, 3, 1)) -> invalid_value
+      - cuArray3DCreate(CUDA_ARRAY3D_DESCRIPTOR(4, 4, 2, CU_AD_FORMAT_FLOAT, 1, 1), array=null) -> invalid_value

@@ -197,3 +197,111 @@ cases:
       - cuGraphAddDependencies_v2(g, [a], [b], [CUgraphEdgeData()], 1)
       - cuGraphInstantiateWithFlags(g, 4) -> not_supported
       - cuGraphInstantiateWithFlags(g, 1)
+
+  - id: cuda/graph/node-of-any-kind
+    with: graph
+    steps:
+      - cuGraphAddNode(g, null, 0, CUgraphNodeParams(99)) -> invalid_value
+      - cuGraphAddNode(g, null, 0, null) -> invalid_value
+      - empty, params = cuGraphAddNode(g, null, 0, CUgraphNodeParams(CU_GRAPH_NODE_TYPE_EMPTY))
+      - ones = CUgraphNodeParams(CU_GRAPH_NODE_TYPE_MEMSET, dst=p, value=1, elementSize=4, width=1, height=1, ctx=ctx)
+      - fill, params = cuGraphAddNode_v2(g, [empty], null, 1, ones)
+      - cuGraphNodeSetParams(empty, ones) -> invalid_value
+      - cuGraphNodeSetParams(fill, CUgraphNodeParams(CU_GRAPH_NODE_TYPE_MEMSET, dst=p + 4, value=2, elementSize=4, width=1, height=1, ctx=ctx))
+      - x = cuGraphInstantiateWithFlags(g, 0)
+      - cuGraphLaunch(x, null)
+      - cuGraphExecNodeSetParams(x, fill, ones)
+      - cuGraphLaunch(x, null)
+      - assert read(p, 12) == words(1, 2, 0)
+      - cuGraphDebugDotPrint(g, file(""), 0)
+      - cuGraphDebugDotPrint(g, "/no/such/folder/graph.dot", 0) -> operating_system
+
+  - id: cuda/graph/conditional-is-not-modelled
+    needs: findings
+    with: graph
+    steps:
+      - cuGraphAddNode(g, null, 0, CUgraphNodeParams(CU_GRAPH_NODE_TYPE_CONDITIONAL)) -> not_supported
+      - cuGraphAddNode(g, null, 0, CUgraphNodeParams(CU_GRAPH_NODE_TYPE_GRAPH, graph=cuGraphCreate(0), ownership=1)) -> not_supported
+
+  - id: cuda/graph/memory-figures
+    about: Graphs reserve memory in steps of 32 MiB when they are launched, and keep it until it is trimmed.
+    with: graph
+    steps:
+      - cuDeviceGraphMemTrim(0)
+      - cuDeviceSetGraphMemAttribute(0, CU_GRAPH_MEM_ATTR_USED_MEM_HIGH, cell(0))
+      - pool = CUmemPoolProps(allocType=1, location=CUmemLocation(1, 0))
+      - n, it = cuGraphAddMemAllocNode(g, null, 0, CUDA_MEM_ALLOC_NODE_PARAMS(pool, bytesize=40 MiB))
+      - assert cuGraphMemAllocNodeGetParams(n).dptr == it.dptr and cuGraphMemAllocNodeGetParams(n).bytesize == 40 MiB
+      - cuGraphAddMemFreeNode(g, [n], 1, it.dptr)
+      - x = cuGraphInstantiateWithFlags(g, 0)
+      - assert cuDeviceGetGraphMemAttribute(0, CU_GRAPH_MEM_ATTR_USED_MEM_CURRENT) == 0
+      - cuGraphLaunch(x, null)
+      - cuCtxSynchronize()
+      - assert cuDeviceGetGraphMemAttribute(0, CU_GRAPH_MEM_ATTR_RESERVED_MEM_CURRENT) == 64 MiB
+      - cuDeviceGraphMemTrim(0)
+      - assert cuDeviceGetGraphMemAttribute(0, 2) == 0 and cuDeviceGetGraphMemAttribute(0, 1) == 64 MiB
+      - cuDeviceSetGraphMemAttribute(0, 0, cell(0)) -> invalid_value
+      - cuDeviceSetGraphMemAttribute(0, 1, cell(1)) -> invalid_value
+      - cuDeviceSetGraphMemAttribute(0, 3, cell(0))
+      - assert cuDeviceGetGraphMemAttribute(0, 3) == 0
+      - cuDeviceGetGraphMemAttribute(0, 4) -> invalid_value
+      - cuDeviceGetGraphMemAttribute(99, 0) -> invalid_device
+      - cuDeviceSetGraphMemAttribute(99, 1, cell(0)) -> invalid_device
+      - cuDeviceGraphMemTrim(99) -> invalid_device
+
+  - id: cuda/graph/memory-after-its-free-node
+    needs: findings
+    with: graph
+    steps:
+      - f = cuModuleGetFunction(cuModuleLoadData(cell(".version 7.0 .target sm_70 .address_size 64 .entry put(.param .u64 p) { .reg .b64 a; ld.param.u64 a, [p]; st.global.u32 [a], 1; }")), "put")
+      - n, it = cuGraphAddMemAllocNode(g, null, 0, CUDA_MEM_ALLOC_NODE_PARAMS(CUmemPoolProps(allocType=1, location=CUmemLocation(1, 0)), bytesize=64))
+      - use = cuGraphAddKernelNode(g, [n], 1, CUDA_KERNEL_NODE_PARAMS_v1(f, 1, 1, 1, 1, 1, 1, kernelParams=[cell(it.dptr)]))
+      - cuGraphAddMemFreeNode(g, [use], 1, it.dptr)
+      - cuGraphLaunch(cuGraphInstantiateWithFlags(g, 0), null)
+      - cuMemcpyDtoD(p, it.dptr, 4)
+      - expect_finding("use-after-free")
+      - cuLaunchKernel(f, 1, 1, 1, 1, 1, 1, 0, null, [cell(it.dptr)], null)
+      - cuCtxSynchronize()
+      - expect_finding("use-after-free")
+
+  - id: cuda/graph/user-object
+    about: It ends when the program, every graph and every executable graph have let go of it.
+    with: graph
+    steps:
+      - t = task(0)
+      - cuUserObjectCreate(t, host_function, 1, 0) -> invalid_value
+      - cuUserObjectCreate(t, host_function, 0, 1) -> invalid_value
+      - cuUserObjectCreate(t, null, 1, 1) -> invalid_value
+      - u = cuUserObjectCreate(t, host_function, 1, 1)
+      - cuUserObjectRetain(u, 0) -> invalid_value
+      - cuUserObjectRetain(u, 0x8000_0000) -> invalid_value
+      - cuUserObjectRetain(null, 1) -> invalid_value
+      - cuUserObjectRetain(u, 2)
+      - cuUserObjectRelease(u, 2)
+      - cuGraphRetainUserObject(g, u, 1, 2) -> invalid_value
+      - cuGraphRetainUserObject(g, u, 2, 0)
+      - cuGraphReleaseUserObject(g, u, 2)
+      - cuGraphRetainUserObject(g, u, 1, CU_GRAPH_USER_OBJECT_MOVE)
+      - parent = cuGraphCreate(0)
+      - cuGraphAddChildGraphNode(parent, null, 0, g)
+      - x = cuGraphInstantiateWithFlags(parent, 0)
+      - cuGraphDestroy(g)
+      - cuGraphDestroy(parent)
+      - assert not done(t)
+      - cuGraphExecDestroy(x)
+
+  - id: cuda/graph/user-object-ends
+    needs: findings
+    with: graph
+    steps:
+      - t = task(0)
+      - u = cuUserObjectCreate(t, host_function, 1, 1)
+      - cuUserObjectRelease(u, 2) -> undefined
+      - cuGraphRetainUserObject(g, u, 1, CU_GRAPH_USER_OBJECT_MOVE)
+      - x = cuGraphInstantiateWithFlags(g, 0)
+      - cuGraphDestroy(g)
+      - cuGraphLaunch(x, null)
+      - cuGraphExecDestroy(x)
+      - cuCtxSynchronize()
+      - assert done(t)
+      - cuUserObjectRetain(u, 1) -> undefined

@@ -131,8 +131,7 @@ cases:
     needs: findings and images
     steps:
       - cuArrayCreate(CUDA_ARRAY_DESCRIPTOR(4, 4, 0xb0, 3)) -> not_supported
-      - cuArray3DCreate(CUDA_ARRAY3D_DESCRIPTOR(4, 4, 4, CU_AD_FORMAT_FLOAT, 1, Flags=1)) -> not_supported
-      - cuMemPoolCreate(CUmemPoolProps(allocType=2, location=CUmemLocation(CU_MEM_LOCATION_TYPE_DEVICE))) -> not_supported
+      - cuArray3DCreate(CUDA_ARRAY3D_DESCRIPTOR(4, 4, 4, CU_AD_FORMAT_FLOAT, 1, Flags=16)) -> not_supported
       - cuPointerGetAttribute(5, cuMemAlloc(8)) -> not_supported
   - id: cuda/unmodelled/context-affinity
     needs: findings

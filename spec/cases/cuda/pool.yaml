@@ -182,3 +182,49 @@ cases:
       - pool = cuMemPoolCreate(CUmemPoolProps(allocType=1, location=CUmemLocation(place)))
       - cuMemAllocFromPoolAsync(1 << 50, pool, null) -> out_of_memory
       - cuMemAllocFromPoolAsync(8, pool, null)
+
+  - id: cuda/pool/managed
+    about: Its memory is managed, and prefers the pool's place.
+    needs: shared_memory
+    for: {place: [0, 1, 2]}
+    steps:
+      - at = CUmemLocation(place, 0)
+      - cuMemPoolCreate(CUmemPoolProps(allocType=2, location=at, maxSize=64 MiB)) -> invalid_value
+      - cuMemPoolCreate(CUmemPoolProps(allocType=2, location=at, handleTypes=1)) -> invalid_value
+      - pool = cuMemPoolCreate(CUmemPoolProps(allocType=2, location=at))
+      - p = cuMemAllocFromPoolAsync(4096, pool, null)
+      - cuMemsetD8Async(p, 7, 4096, null)
+      - cuStreamSynchronize(null)
+      - assert cuPointerGetAttribute(8, p) == 1 and read(p, 2) == bytes(7, 7)
+      - out = cell(0)
+      - cuMemRangeGetAttribute(out, 4, 2, p, 4096)
+      - assert peek(out, 4) == words([0xffff_fffe, 0, 0xffff_ffff][place])
+      - assert cuMemPoolGetAttribute(pool, CU_MEMPOOL_ATTR_USED_MEM_CURRENT) == 4096
+      - assert cuMemPoolGetAccess(pool, CUmemLocation(1, 0)) == 0 and cuMemPoolGetAccess(pool, CUmemLocation(2, 0)) == 0
+      - cuMemAdvise(p, 4096, 1, 0) -> not_supported
+      - cuMemAdvise_v2(p, 4096, 3, CUmemLocation(1, 0)) -> not_supported
+      - cuMemPrefetchAsync(p, 4096, 0, null)
+      - cuMemFreeAsync(p, null)
+
+  - id: cuda/pool/current-of-a-place
+    needs: shared_memory
+    steps:
+      - host, gpu = [CUmemLocation(2, 0), CUmemLocation(1, 0)]
+      - pinned_pool, managed_pool = [cuMemPoolCreate(CUmemPoolProps(allocType=1, location=host)), cuMemPoolCreate(CUmemPoolProps(allocType=2, location=host))]
+      - cuMemSetMemPool(gpu, 1, pinned_pool) -> invalid_value
+      - cuMemSetMemPool(host, 1, managed_pool) -> invalid_value
+      - cuMemSetMemPool(host, 1, null) -> invalid_value
+      - cuMemSetMemPool(CUmemLocation(4, 0), 2, managed_pool) -> not_supported
+      - cuDeviceSetMemPool(0, managed_pool) -> invalid_value
+      - cuMemSetMemPool(host, 2, managed_pool)
+      - assert cuMemGetMemPool(host, 2) == managed_pool and cuMemGetMemPool(host, 1) == cuMemGetDefaultMemPool(host, 1)
+      - cuMemPoolDestroy(managed_pool)
+      - assert cuMemGetMemPool(host, 2) == cuMemGetDefaultMemPool(host, 2)
+      - own = cuMemPoolCreate(CUmemPoolProps(allocType=1, location=gpu))
+      - cuMemSetMemPool(gpu, 1, own)
+      - assert cuDeviceGetMemPool(0) == own
+
+  - id: cuda/pool/current-of-another-device
+    needs: findings and devices >= 2
+    steps:
+      - cuMemSetMemPool(CUmemLocation(1, 1), 1, cuDeviceGetDefaultMemPool(0)) -> invalid_value

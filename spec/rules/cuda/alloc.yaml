@@ -122,7 +122,7 @@ calls:
       - use: healthy(current)
       - use: freeable(ptr, kind(ptr) in [memory.device, memory.pooled, memory.managed])
       - id: cuda/free/pooled-in-use
-        when: kind(ptr) == memory.pooled and in_use(ptr)
+        when: is_pooled(ptr) and in_use(ptr)
         then: proceed
         finding: free-in-use
         says: frees {ptr} while streams still use it, and does not wait for memory of a pool

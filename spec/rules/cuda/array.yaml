@@ -6,12 +6,10 @@ checks:
       - use: given(array)
       - {use: dead(array), when: "array_extent(array, 0) == 0"}
 
-  - check: new_array
-    params: {out: bool, width: size, height: size, depth: size, format: array_format, channels: size, device: int}
+  - check: array_format
+    params: {format: array_format, channels: size}
     source: &driver NVIDIA driver 580
     rules:
-      - use: context
-      - use: out(out)
       - id: cuda/array/packed-format
         when: size(format) >= 0x50 and size(format) <= 0xd0
         then: unmodelled
@@ -19,6 +17,30 @@ checks:
         basis: assumed
         source: Only formats with whole channels are simulated.
       - {id: cuda/array/format, when: "not known(format) or channels not in [1, 2, 4]", then: invalid_value, basis: measured}
+
+  # The depth counts layers, or faces.
+  - check: layers
+    params: {width: size, height: size, depth: size, flags: array_flags, device: int}
+    source: *driver
+    rules:
+      - {id: cuda/array/no-layers, when: width == 0 or depth == 0, then: invalid_value, basis: measured}
+      - id: cuda/array/no-cube
+        when: has(flags, array_flags.cubemap) and (width != height or depth % 6 != 0 or depth != 6 and not has(flags, array_flags.layered))
+        then: invalid_value
+        basis: measured
+      - id: cuda/array/too-many-layers
+        when: >-
+          max(width, height) > attribute(device, device_attribute.layered_width) or depth > attribute(device, device_attribute.layers)
+        then: invalid_value
+        basis: measured
+
+  - check: new_array
+    params: {out: bool, width: size, height: size, depth: size, format: array_format, channels: size, device: int}
+    source: *driver
+    rules:
+      - use: context
+      - use: out(out)
+      - use: array_format(format, channels)
       - {id: cuda/array/empty, when: width == 0 or height == 0 and depth != 0, then: invalid_value, basis: measured}
       - id: cuda/array/too-large
         when: >-
@@ -51,12 +73,19 @@ calls:
       - use: context
       - use: argument(known(flags))
       - id: cuda/array/special
-        when: flags & ~array_flags.surface != 0
+        when: size(flags) >= 16
         then: unmodelled
-        says: asks for a layered, cube, sparse or graphics array, which is not modelled
+        says: asks for a sparse or graphics array, which is not modelled
         basis: assumed
-        source: Only plain arrays are simulated.
+        source: No graphics API is simulated.
+      - use: argument(height != 0 and depth == 0 and max(width, height) <= attribute(device_of(current), device_attribute.gather_width))
+        when: has(flags, array_flags.gather)
       - use: new_array(out, width, height, depth, format, channels, device_of(current))
+        when: flags & (array_flags.layered | array_flags.cubemap) == 0
+      - use: out(out)
+      - use: array_format(format, channels)
+      - use: layers(width, height, depth, flags, device_of(current))
+        when: flags & (array_flags.layered | array_flags.cubemap) != 0
 
   - call: cuArrayDestroy
     params: {array: array}

@@ -143,6 +143,19 @@ calls:
     rules:
       - use: copy_stream(stream)
       - use: argument(out and count != 0 and attributes != 0 and not is_legacy)
+  - call: cuMemcpy3DBatchAsync
+    params: {count: size, flags: size, stream: stream, is_legacy: bool}
+    fails: launch_failed
+    rules:
+      - use: copy_stream(stream)
+      - use: argument(count != 0 and flags == 0 and not is_legacy)
+  # An end of type 1 is a pointer, whose element has no size. One of type 2 is an array.
+  - call: batch_box
+    part: true
+    params: {least_length: size, dst_type: size, src_type: size, dst_element: size, src_element: size}
+    rules:
+      - use: argument(least_length != 0 and dst_type in [1, 2] and src_type in [1, 2])
+      - use: argument(dst_element == src_element or min(dst_element, src_element) == 0)
   - call: batch_attributes
     part: true
     params: {are_in_order: bool, order: size, flags: size}

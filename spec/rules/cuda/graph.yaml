@@ -35,6 +35,8 @@ calls:
   - {call: cuGraphInstantiate, params: *graph, rules: []}
   - {call: cuGraphInstantiateWithFlags, params: *graph, rules: []}
   - {call: cuGraphInstantiateWithParams, params: *graph, rules: []}
+  - {call: cuGraphDebugDotPrint, params: *graph, rules: []}
+  - {call: cuGraphAddNode, params: *graph, rules: []}
   - {call: cuGraphAddKernelNode, params: *graph, rules: []}
   - {call: cuGraphAddMemcpyNode, params: *graph, rules: []}
   - {call: cuGraphAddMemsetNode, params: *graph, rules: []}
@@ -50,6 +52,8 @@ calls:
   - {call: cuGraphNodeGetDependencies, params: *node, rules: []}
   - {call: cuGraphNodeGetDependentNodes, params: *node, rules: []}
   - {call: cuGraphChildGraphNodeGetGraph, params: *node, rules: []}
+  - {call: cuGraphNodeSetParams, params: *node, rules: []}
+  - {call: cuGraphMemAllocNodeGetParams, params: *node, rules: []}
   - {call: cuGraphMemFreeNodeGetParams, params: *node, rules: []}
   - {call: cuGraphKernelNodeGetParams, params: *node, rules: []}
   - {call: cuGraphKernelNodeSetParams, params: *node, rules: []}
@@ -64,6 +68,7 @@ calls:
   - {call: cuGraphEventWaitNodeGetEvent, params: *node, rules: []}
   - {call: cuGraphEventWaitNodeSetEvent, params: *node, rules: []}
   - {call: cuGraphNodeSetEnabled, params: &step {executable: executable, node: node}, rules: []}
+  - {call: cuGraphExecNodeSetParams, params: *step, rules: []}
   - {call: cuGraphNodeGetEnabled, params: *step, rules: []}
   - {call: cuGraphExecEventRecordNodeSetEvent, params: *step, rules: []}
   - {call: cuGraphExecEventWaitNodeSetEvent, params: *step, rules: []}
@@ -75,6 +80,57 @@ calls:
   - {call: cuGraphNodeFindInClone, params: {node: node, clone: graph}, rules: []}
   - {call: cuGraphExecUpdate, params: {executable: executable, graph: graph}, rules: []}
   - {call: cuGraphExecGetFlags, params: {executable: executable}, rules: []}
+
+  - call: cuDeviceGetGraphMemAttribute
+    params: {device: int, attribute: size, out: bool}
+    rules: [use: device(device), use: argument(attribute < 4 and out)]
+  # Only a peak can be set, and only to zero.
+  - call: cuDeviceSetGraphMemAttribute
+    params: {device: int, attribute: size, value: size}
+    rules: [use: device(device), use: "argument(attribute in [1, 3] and value == 0)"]
+  - {call: cuDeviceGraphMemTrim, params: {device: int}, rules: [use: device(device)]}
+
+  - call: cuUserObjectCreate
+    params: {given: bool, count: size, flags: size}
+    fails: out_of_memory
+    rules: [use: argument(given and count != 0 and flags == 1)]
+  - {call: cuUserObjectRetain, params: &references {object: handle, count: size}, rules: []}
+  - {call: cuUserObjectRelease, params: *references, rules: []}
+  - {call: cuGraphRetainUserObject, params: {graph: graph, object: handle, count: size, flags: size}, rules: [use: argument(flags <= 1)]}
+  - {call: cuGraphReleaseUserObject, params: {graph: graph, object: handle, count: size}, rules: []}
+
+  - call: references
+    part: true
+    params: {object: handle, alive: bool, count: size, released: size, held: size}
+    source: CUDA C++ Programming Guide, CUDA user objects
+    rules:
+      - use: argument(object != null and count != 0 and count < 0x8000_0000)
+      - id: cuda/user-object/ended
+        when: not alive
+        then: undefined
+        answer: invalid_value
+        finding: use-after-free
+        says: uses {object} after its last reference has gone
+        basis: documented
+      - id: cuda/user-object/not-its-own
+        when: released > held
+        then: undefined
+        answer: invalid_value
+        finding: double-free
+        says: gives up {released} references to {object}, where their owner has {held}
+        basis: documented
+
+  - call: any_node
+    part: true
+    params: {type: size, reserved: size, ownership: size}
+    rules:
+      - use: argument(type <= 13 and reserved == 0)
+      - id: cuda/graph/special-node
+        when: type in [8, 9, 12, 13] or ownership != 0
+        then: unmodelled
+        says: is not modelled for conditional nodes, semaphores, batches of values and graphs that are moved
+        basis: assumed
+        source: Only the other kinds of node are simulated.
 
   - {call: valid_argument, part: true, params: {valid: bool}, rules: [use: argument(valid)]}
 

@@ -102,7 +102,7 @@ calls:
     part: true
     params: {id: launch_attribute, a: size, b: size, c: size}
     rules:
-      - use: argument(known(id))
+      - use: argument(known(id) and id != launch_attribute.sync_policy)
       - {use: no_clusters(a * b * c > 1), when: id == launch_attribute.cluster}
       - id: cuda/launch/attributes
         when: id in [launch_attribute.event, launch_attribute.completion_event, launch_attribute.device_updatable]

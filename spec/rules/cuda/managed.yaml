@@ -23,6 +23,24 @@ checks:
         basis: assumed
         source: CUDA Driver API, cuMemPrefetchAsync and cuMemAdvise, which require the attribute and assign no code.
 
+  - check: prefetch
+    params: {ptr: pointer, size: size, place: location, id: int, flags: size, stream: stream}
+    rules:
+      - use: argument(known(place))
+      - use: stream(stream)
+      - use: argument(ptr != null and size != 0 and flags == 0)
+      - {use: device(id), when: place == location.device}
+      - use: numa_node(place, id)
+      - use: managed(ptr, size)
+      - {use: concurrent(id), when: place == location.device}
+      - use: concurrent(device_of(stream_context(stream)))
+
+  - check: advisable
+    params: {ptr: pointer, size: size}
+    rules:
+      - use: managed(ptr, size)
+      - {id: cuda/managed/advice-for-a-pool, when: is_pooled(ptr), then: not_supported, basis: measured, source: *driver}
+
 calls:
   - call: cuMemPrefetchAsync
     params: {ptr: pointer, size: size, device: int, stream: stream}
@@ -37,14 +55,18 @@ calls:
   - call: cuMemPrefetchAsync_v2
     params: {ptr: pointer, size: size, place: location, id: int, flags: size, stream: stream}
     rules:
-      - use: argument(known(place))
+      - use: prefetch(ptr, size, place, id, flags, stream)
+
+  - call: cuMemPrefetchBatchAsync
+    params: {is_whole: bool, flags: size, stream: stream, is_legacy: bool}
+    rules:
       - use: stream(stream)
-      - use: argument(ptr != null and size != 0 and flags == 0)
-      - {use: device(id), when: place == location.device}
-      - use: numa_node(place, id)
-      - use: managed(ptr, size)
-      - {use: concurrent(id), when: place == location.device}
-      - use: concurrent(device_of(stream_context(stream)))
+      - use: argument(is_whole and flags == 0 and not is_legacy)
+  - call: batch_prefetch
+    part: true
+    params: {ptr: pointer, size: size, place: location, id: int, stream: stream}
+    rules:
+      - use: prefetch(ptr, size, place, id, 0, stream)
 
   - call: cuMemAdvise
     params: {ptr: pointer, size: size, advice: advice, device: int}
@@ -52,7 +74,7 @@ calls:
       - use: context
       - use: argument(ptr != null and size != 0 and known(advice))
       - {use: device(device), when: "device != -1 and advice in [advice.prefer, advice.accessed_by, advice.not_accessed_by]"}
-      - use: managed(ptr, size)
+      - use: advisable(ptr, size)
       - {use: concurrent(device), when: "device != -1 and advice in [advice.prefer, advice.accessed_by]"}
 
   - call: cuMemAdvise_v2
@@ -73,7 +95,7 @@ calls:
         basis: measured
         source: NVIDIA driver 580. The documentation says that the advice is kept.
       - use: argument(size != 0)
-      - use: managed(ptr, size)
+      - use: advisable(ptr, size)
       - {use: concurrent(id), when: "place == location.device and advice in [advice.prefer, advice.accessed_by]"}
 
   - call: cuStreamAttachMemAsync

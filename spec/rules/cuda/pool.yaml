@@ -22,17 +22,10 @@ checks:
     rules:
       - {id: cuda/pool/bad-device, when: device < 0 or device >= device_count, then: invalid_value, basis: measured}
 
-  # Allocation types: 1 is pinned, 2 is managed.
-  - check: pool_place
-    params: {place: location, id: int, allocation_type: size}
+  - check: pool_site
+    params: {place: location, id: int}
     rules:
       - {use: pool_device(id), when: place == location.device}
-      - id: cuda/pool/managed-memory
-        when: allocation_type != 1
-        then: unmodelled
-        says: asks for a pool of managed memory, which is not modelled
-        basis: assumed
-        source: Only pools of device and pinned memory are simulated.
       - id: cuda/pool/bad-numa-node
         when: place == location.numa_node and id != 0
         then: invalid_value
@@ -40,11 +33,13 @@ checks:
         source: A simulated host has one NUMA node.
       - {use: has_pools(id), when: place == location.device}
 
+  # Allocation types: 1 is pinned, 2 is managed.
   - check: pool_query
     params: {out: bool, place: location, id: int, allocation_type: size}
     rules:
       - use: started
       - use: out(out)
+      - {id: cuda/pool/of-the-current-node, when: place == location.current_numa_node, then: not_supported, basis: measured, source: *driver}
       - id: cuda/pool/bad-location
         when: >-
           allocation_type not in [1, 2] or not (place in [location.device, location.host, location.numa_node]
@@ -52,7 +47,7 @@ checks:
         then: invalid_value
         basis: measured
         source: NVIDIA driver 580; CUDA Driver API, cuMemGetMemPool
-      - use: pool_place(place, id, allocation_type)
+      - use: pool_site(place, id)
 
 calls:
   - call: cuMemAllocAsync
@@ -75,8 +70,8 @@ calls:
       - use: pool(pool)
       - use: may_be_empty(size)
       - use: fits(size, pool_room(pool))
-      - {use: "fits(size, host.available)", when: is_host_pool(pool)}
-      - {use: "fits(size, available(pool_device(pool)))", when: not is_host_pool(pool)}
+      - {use: "fits(size, host.available)", when: is_host_pool(pool) or is_managed_pool(pool)}
+      - {use: "fits(size, available(pool_device(pool)))", when: not is_host_pool(pool) and not is_managed_pool(pool)}
 
   - call: cuMemFreeAsync
     params: {ptr: pointer, stream: stream}
@@ -84,7 +79,7 @@ calls:
     rules:
       - use: stream(stream)
       - use: freeable(ptr, kind(ptr) in [memory.device, memory.pooled, memory.managed])
-      - {id: cuda/pool/free-managed, when: kind(ptr) == memory.managed, then: not_supported, basis: measured}
+      - {id: cuda/pool/free-managed, when: kind(ptr) == memory.managed and not is_pooled(ptr), then: not_supported, basis: measured}
 
   - call: cuDeviceGetDefaultMemPool
     params: {out: bool, device: int}
@@ -116,20 +111,30 @@ calls:
       - use: pool(pool)
       - use: pool_device(device)
       - id: cuda/pool/of-another-device
-        when: pool_device(pool) != device or is_host_pool(pool)
+        when: pool_device(pool) != device or pool_place(pool) != location.device
         then: invalid_value
         basis: documented
         source: CUDA Driver API, cuDeviceSetMemPool
 
+  - call: cuMemSetMemPool
+    params: {place: location, id: int, allocation_type: size, pool: pool}
+    rules:
+      - use: pool_query(true, place, id, allocation_type)
+      - use: pool(pool)
+      - use: argument(pool_place(pool) == place and is_managed_pool(pool) == (allocation_type == 2))
+      - {use: argument(pool_device(pool) == id), when: place == location.device}
+
   - call: cuMemPoolCreate
-    params: {out: bool, allocation_type: size, handle_types: size, place: location, id: int}
+    params: {out: bool, allocation_type: size, handle_types: size, place: location, id: int, limit: size}
     fails: out_of_memory
     rules:
       - use: started
       - use: out(out)
-      - use: argument(allocation_type in [1, 2] and handle_types in [0, 1, 8] and place in [location.device, location.host, location.numa_node])
+      - use: argument(allocation_type == 1 and handle_types in [0, 1, 8] and place in [location.device, location.host, location.numa_node])
+        when: allocation_type != 2
+      - {use: argument(handle_types == 0 and limit == 0 and size(place) <= 4), when: allocation_type == 2}
       - use: argument(place != location.host or handle_types == 0)
-      - use: pool_place(place, id, allocation_type)
+      - use: pool_site(place, id)
 
   - call: cuMemPoolDestroy
     params: {pool: pool}

@@ -73,6 +73,18 @@ calls:
   - {call: cuStreamWaitValue32, params: *value, rules: []}
   - {call: cuStreamWaitValue64, params: *value, rules: []}
 
+  - call: cuStreamBatchMemOp
+    params: {stream: stream, count: size, given: bool, flags: size}
+    rules:
+      - use: stream(stream)
+      - use: argument(count < 256 and flags == 0 and (given or count == 0))
+  - call: batch_value
+    part: true
+    params: {operation: size}
+    rules:
+      - use: argument(operation >= 1 and operation <= 6)
+      - {id: cuda/stream/flush-in-a-batch, when: operation == 3, then: not_supported, basis: measured, source: NVIDIA driver 580}
+
   - call: stream_value
     part: true
     params: {stream: stream, ptr: pointer, misalignment: size, size: size, flags: size, waits: bool}

@@ -7,9 +7,12 @@
 mod arrays;
 mod commands;
 mod context;
+mod graphs;
 mod managed;
+mod mappings;
 mod memory;
 mod pools;
+mod runtime;
 mod shaped;
 mod streams;
 
@@ -79,6 +82,14 @@ pub(super) fn generate(s: &Script) {
     for _ in 0..15 + s.below(30) {
         let action = if s.one_in(3) { s.pick(&common) } else { s.pick(&topics) };
         _ = if generator.memory.len() < 3 { generator.allocate() } else { action(&mut generator) };
+    }
+    // These come last, so that a seed's program starts as it did before there were any.
+    let (family, count) = match generator.lasting {
+        true => (Generator::runtime as fn(&mut _) -> _, 20),
+        false => (s.pick(&[Generator::graphs, Generator::graphs, Generator::mappings, Generator::values]), s.below(3)),
+    };
+    for _ in 0..count {
+        _ = if generator.memory.len() < 2 { generator.allocate() } else { family(&mut generator) };
     }
     for Memory { name, size, .. } in &generator.memory {
         step!(s, "read({name}, {size})");

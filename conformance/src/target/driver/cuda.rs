@@ -12,7 +12,7 @@ use drygpu_spec::cases::{Arguments, Bytes, Value};
 
 use super::live::Lifetime;
 use super::rig::Bound;
-use super::{DriverApi, DriverTarget, Facts, Library, Stop, kernels, tasks};
+use super::{DriverApi, DriverTarget, Facts, Library, Stop, kernels, runtime, tasks};
 use crate::target::Target;
 use crate::target::hardware::cuda_adapter;
 use crate::target::ptx::Program;
@@ -23,14 +23,15 @@ pub(crate) static API: DriverApi = DriverApi {
     simulate: |settings| {
         // SAFETY: the simulated driver gives each symbol the signature that the ABI declares.
         static FUNCTIONS: LazyLock<Library> =
-            LazyLock::new(|| library(unsafe { Functions::from_lookup(drygpu_mock_cuda::lookup) }));
+            LazyLock::new(|| runtime::beside(library(unsafe { Functions::from_lookup(drygpu_mock_cuda::lookup) }), &runtime::SIMULATED));
+        drygpu_mock_cuda_runtime::start_thread();
         Ok(Box::new(Bound(Simulator::new(settings)?, FUNCTIONS.clone())))
     },
     adapter: |devices| {
         // SAFETY: the simulated driver is a CUDA driver, and the adapter stays on the bound thread.
         Ok(Box::new(cuda_adapter(unsafe { Driver::from_lookup(drygpu_mock_cuda::lookup) }?, devices)?))
     },
-    load: || Driver::load_functions().map(library).map_err(|error| error.message),
+    load: || Ok(runtime::beside(library(Driver::load_functions().map_err(|error| error.message)?), &runtime::INSTALLED)),
     environment: &[],
     start,
     settle,
@@ -39,10 +40,10 @@ pub(crate) static API: DriverApi = DriverApi {
         let parts = ["CtxCreate", "CtxDestroy", "CtxDetach", "PrimaryCtxRe", "EnablePeer", "Set", "Trim"];
         let is_of_code =
             ["cuFunc", "cuKernel", "cuParam", "cuGraph", "cuMemSetAccess"].iter().any(|start| call.starts_with(start));
-        call != "cuCtxSetCurrent" && !is_of_code && parts.iter().any(|part| call.contains(part))
+        call != "cuCtxSetCurrent" && !call.starts_with("cuStream") && !is_of_code && parts.iter().any(|part| call.contains(part))
     },
     takes_memory: |call| {
-        ["cuCtxDestroy", "cuCtxDetach", "cuDevicePrimaryCtxRelease", "cuDevicePrimaryCtxReset"].contains(&call)
+        ["cuCtxDestroy", "cuCtxDetach", "cuDevicePrimaryCtxRelease", "cuDevicePrimaryCtxReset", "cudaDeviceReset"].contains(&call)
     },
     reveals_faults: &["cuCtxSynchronize"],
     lifetimes: &[
@@ -158,6 +159,12 @@ fn shorthand(target: &mut DriverTarget<'_>, mut args: Arguments) -> Result<Value
             Value::Handle(_, raw) => Ok(Value::Handle(Some("CUfunction"), raw)),
             other => Ok(other),
         },
+        "as_pointer" => match args.take()? {
+            Value::Handle(_, raw) => Ok(Value::Pointer(raw)),
+            other => Ok(other),
+        },
+        "symbol" if target.simulated.is_some() => Ok(Value::Pointer(runtime::register_variable(args.take()?))),
+        "symbol" => Err("`symbol` needs `findings`".to_owned().into()),
         "difference" => kernels::difference(target, &args.take::<String>()?).map(Value::Str),
         other => Err(Stop::Mistake(format!("the runner does not have the call `{other}`"))),
     }

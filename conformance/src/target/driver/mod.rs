@@ -7,6 +7,7 @@ mod live;
 mod marshal;
 mod pages;
 mod rig;
+pub(crate) mod runtime;
 mod tasks;
 mod threads;
 
@@ -163,6 +164,8 @@ impl<'a> DriverTarget<'a> {
         let frame = Frame::new(function, values, self.api.callbacks)?;
         let result = self.threads.call(function.symbol, frame.arguments.clone())?;
         self.calls += 1;
+        // The runtime library keeps state of its own, whatever it answers.
+        self.changed |= runtime::has(name);
         let mut outputs = self.last.insert(frame).results();
         if let Some(CType::Handle(kind)) = function.returns {
             return Ok(Value::Handle(Some(kind), result));

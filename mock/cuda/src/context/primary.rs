@@ -25,8 +25,13 @@ fn retain(cuda: &mut Session<'_>, out: Out<u64>, ordinal: i32) -> Outcome {
             .journal
             .effect(|| format!("create {}, the primary context of device {ordinal}", cuda.contexts.label(handle)));
     }
+    let is_for_runtime = cuda.machine.journal.is_in_library();
     let device = cuda.device_mut(ordinal)?;
-    (device.primary, device.retains) = (handle, device.retains + 1);
+    // The runtime library holds one reference, however often it asks for the handle.
+    if !(is_for_runtime && device.has_runtime && device.retains > 0) {
+        device.retains += 1;
+    }
+    (device.primary, device.has_runtime) = (handle, is_for_runtime || device.has_runtime && device.retains > 1);
     out.set(handle);
     Ok(())
 }

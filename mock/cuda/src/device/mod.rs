@@ -26,6 +26,8 @@ pub(crate) struct Device {
     /// The primary context, once it has been retained. The handle outlives a release or a reset.
     pub primary: u64,
     pub retains: u64,
+    /// Whether one of those references is the runtime library's.
+    pub has_runtime: bool,
     pub primary_flags: u32,
     pub default_pool: u64,
     /// Zero while it is the default pool.

@@ -152,9 +152,11 @@ impl Cuda {
     /// Adds a node for a stream that is being captured.
     #[cold]
     pub(crate) fn capture(&mut self, stream: Stream, action: Action) -> Outcome {
+        let attributes = self.attributes_of(stream);
         let Some((_, at)) = self.captures.streams.get_mut(&stream.queue) else { return Ok(()) };
         let (graph, call) = (self.captures.live[&at.id].graph, self.machine.journal.call);
         at.after = vec![self.graphs.add(graph, at.after.clone(), action, call)?];
+        self.graphs.nodes.need_mut(at.after[0])?.attributes = attributes;
         self.machine.journal.effect(|| format!("capture {}", self.graphs.nodes.label(at.after[0])));
         Ok(())
     }

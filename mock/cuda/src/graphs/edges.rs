@@ -1,9 +1,13 @@
 //! Lists of a graph's nodes and edges, and changes to its edges.
 
-use drygpu_mock::driver::{Count, InArray, OutArray, Room};
-use drygpu_mock::validation::{Face, Outcome};
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 
-use crate::spec::calls;
+use drygpu_mock::driver::{Count, InArray, OutArray, Room, Text};
+use drygpu_mock::validation::{Face, Outcome, Stop};
+
+use super::Graphs;
+use crate::spec::{calls, errors};
 use crate::{Cuda, Session};
 
 /// An edge's data counts as one word, and only plain edges, whose word is zero, are modelled.
@@ -75,6 +79,20 @@ fn get_edges(cuda: &mut Session<'_>, graph: u64, ends: [Slots; 2], data: Option<
     list(cuda, &edges, ends, data, room)
 }
 
+/// Writes the nodes and edges in the language of Graphviz. The labels are drygpu's own.
+fn draw(cuda: &mut Session<'_>, graph: u64, path: Text, _flags: u32) -> Outcome {
+    cuda.admit(calls::cuGraphDebugDotPrint(graph))?;
+    let (edges, mut text) = (cuda.edges(graph)?, "digraph dot {\n".to_owned());
+    cuda.require(path.given())?;
+    let Graphs { graphs, nodes, .. } = &cuda.graphs;
+    for &node in &graphs.need(graph)?.nodes {
+        text += &format!("{node} [label=\"{}, from {}\"];\n", nodes.label(node), nodes.need(node)?.origin);
+    }
+    text.extend(edges.iter().map(|[from, to]| format!("{from} -> {to};\n")));
+    let written = std::fs::write(OsStr::from_bytes(&path.bytes().unwrap_or_default()), text + "}\n");
+    written.or(Err(Stop::Answer(errors::OPERATING_SYSTEM)))
+}
+
 /// Those before an edge that is refused stay changed, as on hardware.
 fn change(
     cuda: &mut Cuda,
@@ -107,6 +125,7 @@ macro_rules! changes {
 }
 
 entries! {
+    cuGraphDebugDotPrint => draw,
     cuGraphGetNodes => nodes!(cuGraphGetNodes; |cuda, graph| cuda.graph(graph)?.nodes.clone()),
     cuGraphGetRootNodes => nodes!(cuGraphGetRootNodes; |cuda, graph| roots(cuda, graph)?),
     cuGraphNodeGetDependencies => nodes!(cuGraphNodeGetDependencies; |cuda, node| cuda.node(node)?.after.clone()),

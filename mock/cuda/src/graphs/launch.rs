@@ -1,13 +1,14 @@
 //! Executable graphs. A launch gives each branch a queue of its own, so nodes that no edge orders can race.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use drygpu_abi::cuda::*;
 use drygpu_mock::driver::Out;
 use drygpu_mock::machine::{After, Failure, Label, Operation, Origin, Point, Work};
 use drygpu_mock::validation::{Face, Outcome};
 
+use super::user_objects::UserObject;
 use super::{Action, Graphs};
 use crate::operations::issue;
 use crate::spec::calls;
@@ -37,6 +38,7 @@ pub(super) struct Executable {
     flags: u64,
     /// The end of its latest launch, which the next one comes after.
     last: Option<Point>,
+    objects: Vec<Arc<UserObject>>,
 }
 
 pub(super) fn name(node: Label, origin: Origin) -> &'static str {
@@ -103,7 +105,8 @@ fn instantiate(cuda: &mut Cuda, out: Out<u64>, graph: u64, flags: u64) -> Outcom
     cuda.admit_beside_captures()?;
     let is_taken = has_memory && cuda.graphs.executables.values().any(|it| it.graph == graph);
     cuda.admit(calls::instantiable(is_child, is_taken, steps.is_none()))?;
-    let executable = Executable { steps: steps.unwrap_or_default(), graph, flags, last: None };
+    let objects = cuda.graphs.objects_of(graph);
+    let executable = Executable { steps: steps.unwrap_or_default(), graph, flags, last: None, objects };
     out.set(cuda.graphs.executables.insert(executable, cuda.machine.journal.call));
     Ok(())
 }
@@ -196,6 +199,9 @@ fn update(
     let old = &mut cuda.executable(executable)?.steps;
     let flaw = new.as_ref().map_or(Some((CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED, 0)), |new| mismatch(old, new));
     take_over(old, new.filter(|_| flaw.is_none()).unwrap_or_default());
+    if flaw.is_none() {
+        cuda.executable(executable)?.objects = cuda.graphs.objects_of(graph);
+    }
     let (result, culprit) = flaw.unwrap_or_default();
     report(result, culprit);
     cuda.sweep_graph_memory();
@@ -280,16 +286,18 @@ fn run(cuda: &mut Session<'_>, stream: Stream, steps: &[Step]) -> Outcome {
 fn launch(cuda: &mut Session<'_>, executable: u64, stream: u64) -> Outcome {
     let stream = named(cuda, stream);
     cuda.admit(calls::cuGraphLaunch(executable, stream))?;
-    let Executable { steps, flags, last, .. } = cuda.executable(executable)?;
+    let Executable { steps, flags, last, objects, .. } = cuda.executable(executable)?;
+    let objects = objects.clone();
     let (steps, frees_first, last) =
         (steps.clone(), *flags & CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH != 0, *last);
     let (stream, mut own) = (cuda.stream(stream)?, BTreeSet::new());
     for step in &steps {
+        let was_live = matches!(&step.action, Action::Allocate(it) | Action::Free(it) if cuda.is_allocated(it));
         match &step.action {
             Action::Allocate(it) if own.insert(it.address) => {
-                cuda.admit(calls::graph_memory(it.is_live() && !frees_first, false))?
+                cuda.admit(calls::graph_memory(was_live && !frees_first, false))?
             }
-            Action::Free(it) => cuda.admit(calls::graph_memory(false, !it.is_live() && !own.contains(&it.address)))?,
+            Action::Free(it) => cuda.admit(calls::graph_memory(false, !was_live && !own.contains(&it.address)))?,
             _ => None,
         };
     }
@@ -299,6 +307,9 @@ fn launch(cuda: &mut Session<'_>, executable: u64, stream: u64) -> Outcome {
     cuda.is_replaying = true;
     let outcome = run(cuda, stream, &steps);
     cuda.is_replaying = false;
+    if !objects.is_empty() {
+        callbacks::add(cuda, stream, Box::new(|_| drop(objects)))?;
+    }
     let end = cuda.machine.tail(stream.queue);
     cuda.graphs.executables.need_mut(executable).into_iter().for_each(|it| it.last = Some(end));
     outcome

@@ -5,9 +5,10 @@ mod edges;
 mod launch;
 mod memory;
 mod nodes;
+mod user_objects;
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 pub(crate) use capture::Captures;
 use drygpu_abi::cuda::*;
@@ -17,11 +18,13 @@ use drygpu_mock::validation::{Face, Outcome};
 pub(crate) use memory::GraphMemory;
 pub(crate) use nodes::KernelNode;
 
+use crate::attributes::Attributes;
 use crate::spec::calls;
 use crate::{Cuda, Session};
 
 pub(crate) fn all_entries() -> Vec<Entry> {
-    [entries(), capture::entries(), edges::entries(), launch::entries(), nodes::entries()].concat()
+    let parts = [capture::entries(), edges::entries(), launch::entries(), memory::entries(), nodes::entries()];
+    [entries(), parts.concat(), user_objects::entries()].concat()
 }
 
 pub(crate) type HostFunction = unsafe extern "C" fn(u64);
@@ -78,6 +81,7 @@ struct Node {
     after: Vec<u64>,
     /// The call that gave it its action.
     origin: Origin,
+    attributes: Attributes,
 }
 
 #[derive(Default)]
@@ -89,6 +93,7 @@ struct Graph {
     is_child: bool,
     /// Whether a node allocates or frees.
     has_memory: bool,
+    references: user_objects::References,
 }
 
 pub(crate) struct Graphs {
@@ -97,12 +102,19 @@ pub(crate) struct Graphs {
     executables: Handles<launch::Executable>,
     /// By address.
     memory: BTreeMap<u64, Arc<GraphMemory>>,
+    /// By device.
+    usage: BTreeMap<i32, memory::Usage>,
+    user_objects: Handles<Weak<user_objects::UserObject>>,
+    /// The program's own.
+    references: user_objects::References,
 }
 
 impl Graphs {
     pub(crate) fn new() -> Self {
         let (graphs, nodes) = (Handles::new("graph", 11), Handles::new("node", 12));
-        Self { graphs, nodes, executables: Handles::new("executable graph", 13), memory: BTreeMap::new() }
+        let (executables, user_objects) = (Handles::new("executable graph", 13), Handles::new("user object", 16));
+        let (memory, usage, references) = Default::default();
+        Self { graphs, nodes, executables, memory, usage, user_objects, references }
     }
 
     pub(crate) fn is_released(&self, handle: u64) -> bool {
@@ -114,6 +126,7 @@ impl Graphs {
             .describe(handle)
             .or_else(|| self.nodes.describe(handle))
             .or_else(|| self.executables.describe(handle))
+            .or_else(|| self.user_objects.describe(handle))
     }
 
     pub(crate) fn leaks(&self) -> Vec<drygpu_mock::Finding> {
@@ -123,13 +136,14 @@ impl Graphs {
     fn add(&mut self, graph: u64, after: Vec<u64>, action: Action, origin: Origin) -> Outcome<u64> {
         let owner = self.graphs.need_mut(graph)?;
         owner.has_memory |= matches!(action, Action::Allocate(_) | Action::Free(_));
-        let node = self.nodes.insert(Node { graph, action, after, origin }, origin);
+        let node = self.nodes.insert(Node { graph, action, after, origin, attributes: Attributes::default() }, origin);
         owner.nodes.push(node);
         Ok(node)
     }
 
     fn duplicate(&mut self, graph: u64, is_child: bool, call: Origin) -> Outcome<u64> {
-        let (clone, mut twins) = (self.graphs.insert(Graph { is_child, ..Graph::default() }, call), BTreeMap::new());
+        let copy = Graph { is_child, references: self.graphs.need(graph)?.references.clone(), ..Graph::default() };
+        let (clone, mut twins) = (self.graphs.insert(copy, call), BTreeMap::new());
         for node in self.graphs.need(graph)?.nodes.clone() {
             let Node { action, origin, .. } = self.nodes.need(node)?;
             let (origin, action) = match (*origin, action.clone()) {
@@ -140,6 +154,7 @@ impl Graphs {
         }
         for (&node, &twin) in &twins {
             self.nodes.need_mut(twin)?.after = self.nodes.need(node)?.after.iter().map(|it| twins[it]).collect();
+            self.nodes.need_mut(twin)?.attributes = self.nodes.need(node)?.attributes.clone();
         }
         self.graphs.need_mut(clone)?.twins = twins;
         Ok(clone)
@@ -168,6 +183,12 @@ impl Cuda {
     fn node(&mut self, node: u64) -> Outcome<&Node> {
         self.admit(calls::graph_object(node, self.graphs.nodes.is_live(node)))?;
         Ok(self.graphs.nodes.need(node)?)
+    }
+
+    pub(crate) fn node_attributes(&mut self, node: u64) -> Outcome<&mut Attributes> {
+        let is_kernel = matches!(self.node(node)?.action, Action::Kernel(_));
+        self.require(is_kernel)?;
+        Ok(&mut self.graphs.nodes.need_mut(node)?.attributes)
     }
 
     /// A graph that is to be copied or to lose a part.

@@ -72,8 +72,8 @@ impl KernelNode {
     }
 }
 
-fn host(cuda: &mut Cuda, it: In<CUDA_HOST_NODE_PARAMS>) -> Outcome<Action> {
-    let it = it.get().unwrap_or_default();
+fn host(cuda: &mut Cuda, it: Option<CUDA_HOST_NODE_PARAMS>) -> Outcome<Action> {
+    let it = it.unwrap_or_default();
     // SAFETY: a pointer and a word are passed alike.
     let function = unsafe { mem::transmute::<CUhostFn, Option<HostFunction>>(it.r#fn) };
     cuda.require(function.is_some())?;
@@ -96,6 +96,33 @@ fn allocation(cuda: &mut Cuda, params: Out<CUDA_MEM_ALLOC_NODE_PARAMS>) -> Outco
     let (action, dptr) = cuda.allocation_node(cuda.device(location.id.into())?.gpu, it.bytesize as u64)?;
     params.set(CUDA_MEM_ALLOC_NODE_PARAMS { dptr, ..it });
     Ok(action)
+}
+
+/// The action of a node of any kind.
+///
+/// # Safety
+///
+/// As for [`kernel`].
+unsafe fn any(cuda: &mut Session<'_>, params: Out<CUgraphNodeParams>) -> Outcome<Action> {
+    // SAFETY: the struct starts with its type and three reserved words. Its own struct comes after those.
+    unsafe {
+        let [kind, reserved @ ..] = params.cast::<[u32; 4]>().get().unwrap_or([u32::MAX; 4]);
+        let (own, mut whole) = (params.cast::<[u32; 4]>().at(1), params.get().unwrap_or_default());
+        let ownership = if kind == CU_GRAPH_NODE_TYPE_GRAPH { *whole.ownership() } else { 0 };
+        cuda.admit(calls::any_node(kind, reserved.into_iter().fold(0, u32::max), ownership))?;
+        match kind {
+            CU_GRAPH_NODE_TYPE_KERNEL => kernel(cuda, own.cast().get()),
+            CU_GRAPH_NODE_TYPE_MEMCPY => transfer::copy_node(cuda, Some(*whole.copyParams())),
+            CU_GRAPH_NODE_TYPE_MEMSET => transfer::fill_node(cuda, own.cast().get()),
+            CU_GRAPH_NODE_TYPE_HOST => host(cuda, own.cast().get()),
+            CU_GRAPH_NODE_TYPE_GRAPH => child(cuda, whole.graph().0 as u64),
+            CU_GRAPH_NODE_TYPE_WAIT_EVENT => event(cuda, whole.event().0 as u64).map(Action::Wait),
+            CU_GRAPH_NODE_TYPE_EVENT_RECORD => event(cuda, whole.event().0 as u64).map(Action::Record),
+            CU_GRAPH_NODE_TYPE_MEM_ALLOC => allocation(cuda, own.cast()),
+            CU_GRAPH_NODE_TYPE_MEM_FREE => cuda.free_node(*whole.dptr()),
+            _ => Ok(Action::Empty),
+        }
+    }
 }
 
 type Maker<'a, 'b> = &'a dyn Fn(&mut Session<'b>) -> Outcome<Action>;
@@ -134,12 +161,36 @@ fn set<'a>(cuda: &mut Session<'a>, executable: Option<u64>, node: u64, make: Mak
 }
 
 fn set_child(cuda: &mut Session<'_>, executable: u64, node: u64, graph: u64) -> Outcome {
-    cuda.admit(calls::cuGraphExecChildGraphNodeSetParams(executable, node))?;
     cuda.graph(graph)?;
     let (new, step) = (cuda.graphs.steps(graph), cuda.step(executable, node)?);
     let new = new.filter(|new| matches!(step.action, Action::Child(_)) && mismatch(&step.inner, new).is_none());
     let fits = new.map(|new| take_over(&mut step.inner, new)).is_some();
     cuda.require(fits)
+}
+
+fn add_any(
+    cuda: &mut Session<'_>,
+    out: Out<u64>,
+    graph: u64,
+    after: Words,
+    data: Words,
+    count: Count<usize>,
+    params: Out<CUgraphNodeParams>,
+) -> Outcome {
+    cuda.admit(calls::cuGraphAddNode(graph))?;
+    cuda.plain_edges(Some(data), count)?;
+    // SAFETY: the caller passed a kernel and its parameters together.
+    add(cuda, out, graph, after, count, &|cuda| unsafe { any(cuda, params) })
+}
+
+fn set_any_step(cuda: &mut Session<'_>, executable: u64, node: u64, params: Out<CUgraphNodeParams>) -> Outcome {
+    cuda.admit(calls::cuGraphExecNodeSetParams(executable, node))?;
+    let mut it = params.get().unwrap_or_default();
+    match *it.r#type() {
+        CU_GRAPH_NODE_TYPE_GRAPH => set_child(cuda, executable, node, it.graph().0 as u64),
+        // SAFETY: the caller passed a kernel and its parameters together.
+        _ => set(cuda, Some(executable), node, &|cuda| unsafe { any(cuda, params) }),
+    }
 }
 
 /// Defines the call that adds a node, or that sets it in a graph or an executable one. `$action` may use `?`.
@@ -182,6 +233,13 @@ macro_rules! kernel_node {
 }
 
 entries! {
+    // SAFETY: the caller passed a kernel and its parameters together.
+    cuGraphAddNode => node!(add cuGraphAddNode |cuda, it: Out<CUgraphNodeParams>| unsafe { any(cuda, it) }),
+    cuGraphAddNode_v2 => add_any,
+    // SAFETY: as above.
+    cuGraphNodeSetParams => node!(set cuGraphNodeSetParams |cuda, it: Out<CUgraphNodeParams>| unsafe { any(cuda, it) }),
+    cuGraphExecNodeSetParams => set_any_step,
+
     cuGraphAddEmptyNode => node!(add cuGraphAddEmptyNode |_cuda| Ok(Action::Empty)),
     cuGraphAddKernelNode => kernel_node!(add cuGraphAddKernelNode, CUDA_KERNEL_NODE_PARAMS_v1, widened),
     cuGraphAddKernelNode_v2 => kernel_node!(add cuGraphAddKernelNode, CUDA_KERNEL_NODE_PARAMS, |it| it),
@@ -193,22 +251,22 @@ entries! {
         Action::Kernel(it) => kernel_params!(CUDA_KERNEL_NODE_PARAMS_v1 from it.params())),
     cuGraphKernelNodeGetParams_v2 => node!(get cuGraphKernelNodeGetParams CUDA_KERNEL_NODE_PARAMS, Action::Kernel(it) => it.params()),
 
-    cuGraphAddMemcpyNode => node!(add cuGraphAddMemcpyNode |cuda, it: In<CUDA_MEMCPY3D>, _context: u64| transfer::copy_node(cuda, it)),
-    cuGraphMemcpyNodeSetParams => node!(set cuGraphMemcpyNodeSetParams |cuda, it: In<CUDA_MEMCPY3D>| transfer::copy_node(cuda, it)),
+    cuGraphAddMemcpyNode => node!(add cuGraphAddMemcpyNode |cuda, it: In<CUDA_MEMCPY3D>, _context: u64| transfer::copy_node(cuda, it.get())),
+    cuGraphMemcpyNodeSetParams => node!(set cuGraphMemcpyNodeSetParams |cuda, it: In<CUDA_MEMCPY3D>| transfer::copy_node(cuda, it.get())),
     cuGraphExecMemcpyNodeSetParams =>
-        node!(exec cuGraphExecMemcpyNodeSetParams |cuda, it: In<CUDA_MEMCPY3D>, _context: u64| transfer::copy_node(cuda, it)),
+        node!(exec cuGraphExecMemcpyNodeSetParams |cuda, it: In<CUDA_MEMCPY3D>, _context: u64| transfer::copy_node(cuda, it.get())),
     cuGraphMemcpyNodeGetParams => node!(get cuGraphMemcpyNodeGetParams CUDA_MEMCPY3D, Action::Copy(.., it) => it.0),
 
     cuGraphAddMemsetNode =>
-        node!(add cuGraphAddMemsetNode |cuda, it: In<CUDA_MEMSET_NODE_PARAMS>, _context: u64| transfer::fill_node(cuda, it)),
-    cuGraphMemsetNodeSetParams => node!(set cuGraphMemsetNodeSetParams |cuda, it: In<CUDA_MEMSET_NODE_PARAMS>| transfer::fill_node(cuda, it)),
+        node!(add cuGraphAddMemsetNode |cuda, it: In<CUDA_MEMSET_NODE_PARAMS>, _context: u64| transfer::fill_node(cuda, it.get())),
+    cuGraphMemsetNodeSetParams => node!(set cuGraphMemsetNodeSetParams |cuda, it: In<CUDA_MEMSET_NODE_PARAMS>| transfer::fill_node(cuda, it.get())),
     cuGraphExecMemsetNodeSetParams =>
-        node!(exec cuGraphExecMemsetNodeSetParams |cuda, it: In<CUDA_MEMSET_NODE_PARAMS>, _context: u64| transfer::fill_node(cuda, it)),
+        node!(exec cuGraphExecMemsetNodeSetParams |cuda, it: In<CUDA_MEMSET_NODE_PARAMS>, _context: u64| transfer::fill_node(cuda, it.get())),
     cuGraphMemsetNodeGetParams => node!(get cuGraphMemsetNodeGetParams CUDA_MEMSET_NODE_PARAMS, Action::Fill(it) => *it),
 
-    cuGraphAddHostNode => node!(add cuGraphAddHostNode |cuda, it: In<CUDA_HOST_NODE_PARAMS>| host(cuda, it)),
-    cuGraphHostNodeSetParams => node!(set cuGraphHostNodeSetParams |cuda, it: In<CUDA_HOST_NODE_PARAMS>| host(cuda, it)),
-    cuGraphExecHostNodeSetParams => node!(exec cuGraphExecHostNodeSetParams |cuda, it: In<CUDA_HOST_NODE_PARAMS>| host(cuda, it)),
+    cuGraphAddHostNode => node!(add cuGraphAddHostNode |cuda, it: In<CUDA_HOST_NODE_PARAMS>| host(cuda, it.get())),
+    cuGraphHostNodeSetParams => node!(set cuGraphHostNodeSetParams |cuda, it: In<CUDA_HOST_NODE_PARAMS>| host(cuda, it.get())),
+    cuGraphExecHostNodeSetParams => node!(exec cuGraphExecHostNodeSetParams |cuda, it: In<CUDA_HOST_NODE_PARAMS>| host(cuda, it.get())),
     cuGraphHostNodeGetParams => node!(get cuGraphHostNodeGetParams [u64; 2], Action::Host(function, data) => [*function as usize as u64, *data]),
 
     cuGraphAddEventRecordNode => node!(add cuGraphAddEventRecordNode |cuda, it: u64| event(cuda, it).map(Action::Record)),
@@ -221,10 +279,13 @@ entries! {
     cuGraphEventWaitNodeGetEvent => node!(get cuGraphEventWaitNodeGetEvent u64, Action::Wait(it) => *it),
 
     cuGraphAddChildGraphNode => node!(add cuGraphAddChildGraphNode |cuda, graph: u64| child(cuda, graph)),
-    cuGraphExecChildGraphNodeSetParams => set_child,
+    cuGraphExecChildGraphNodeSetParams => |cuda: &mut Session<'_>, executable: u64, node: u64, graph: u64| {
+        cuda.admit(calls::cuGraphExecChildGraphNodeSetParams(executable, node)).and_then(|_| set_child(cuda, executable, node, graph))
+    },
     cuGraphChildGraphNodeGetGraph => node!(get cuGraphChildGraphNodeGetGraph u64, Action::Child(it) => *it),
 
     cuGraphAddMemAllocNode => node!(add cuGraphAddMemAllocNode |cuda, it: Out<CUDA_MEM_ALLOC_NODE_PARAMS>| allocation(cuda, it)),
+    cuGraphMemAllocNodeGetParams => node!(get cuGraphMemAllocNodeGetParams CUDA_MEM_ALLOC_NODE_PARAMS, Action::Allocate(it) => it.params()),
     cuGraphAddMemFreeNode => node!(add cuGraphAddMemFreeNode |cuda, address: u64| cuda.free_node(address)),
     cuGraphMemFreeNodeGetParams => node!(get cuGraphMemFreeNodeGetParams u64, Action::Free(it) => it.address),
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use drygpu_abi::cuda::{CU_DEVICE_CPU, CU_DEVICE_INVALID, CUmemLocation};
-use drygpu_mock::driver::{Count, InArray, Out};
+use drygpu_mock::driver::{Count, In, InArray, Out};
 use drygpu_mock::machine::Operation;
 use drygpu_mock::validation::{Face, Outcome};
 use rustc_hash::FxHashMap;
@@ -14,6 +14,7 @@ use super::UNKNOWN;
 use crate::operations::issue;
 use crate::spec::{advice, calls, location, range_attribute as attribute};
 use crate::streams::named;
+use crate::transfer::{Runs, items};
 use crate::{Cuda, Session};
 
 /// A value of the vocabulary's `location`, and a device or a node.
@@ -109,6 +110,13 @@ fn hints(cuda: &mut Cuda, address: u64, size: u64) -> Outcome<impl Iterator<Item
     Ok(steps.range_mut(pages).map(|(_, hint)| hint))
 }
 
+impl Cuda {
+    /// Gives new memory the place of its pool as the preferred one.
+    pub(super) fn prefer(&mut self, address: u64, size: u64, place: u64, id: i32) -> Outcome {
+        follow(self, address, size, advice::PREFER as u32, Place::of(CUmemLocation { r#type: place as u32, id }))
+    }
+}
+
 fn fetch(cuda: &mut Session<'_>, address: u64, size: u64, place: Place, stream: u64) -> Outcome {
     hints(cuda, address, size)?.for_each(|hint| hint.prefetched = place);
     let stream = cuda.stream(stream)?;
@@ -132,6 +140,29 @@ fn prefetch_to(
     let stream = named(cuda, stream);
     cuda.admit(calls::cuMemPrefetchAsync_v2(address, size, place.r#type, place.id, flags, stream))?;
     fetch(cuda, address, size, Place::of(place), stream)
+}
+
+#[expect(clippy::too_many_arguments, reason = "they are CUDA's")]
+fn prefetch_batch(
+    cuda: &mut Session<'_>,
+    addresses: In<u64>,
+    sizes: In<u64>,
+    count: u64,
+    places: In<CUmemLocation>,
+    firsts: In<u64>,
+    kinds: u64,
+    flags: u64,
+    stream: u64,
+) -> Outcome {
+    let (stream, given) = (named(cuda, stream), [addresses, sizes, firsts].iter().all(|it| it.given()) && places.given());
+    // SAFETY: the caller vouches for both counts.
+    let (ranges, places) = unsafe { ([addresses, sizes].map(|it| items(it, count)), Runs::new(places, firsts, kinds)) };
+    cuda.admit(calls::cuMemPrefetchBatchAsync(given && places.cover(count), flags, stream, stream <= 1))?;
+    let all = || ranges[0].iter().zip(&ranges[1]).zip(places.each());
+    for ((&address, &size), place) in all() {
+        cuda.admit(calls::batch_prefetch(address, size, place.r#type, place.id, stream))?;
+    }
+    all().try_for_each(|((&address, &size), place)| fetch(cuda, address, size, Place::of(place), stream))
 }
 
 fn follow(cuda: &mut Cuda, address: u64, size: u64, number: u32, place: Place) -> Outcome {
@@ -204,6 +235,7 @@ fn get_attributes(
 entries! {
     cuMemPrefetchAsync + _ptsz => prefetch,
     cuMemPrefetchAsync_v2 + _ptsz => prefetch_to,
+    cuMemPrefetchBatchAsync + _ptsz => prefetch_batch,
     cuMemAdvise => advise,
     cuMemAdvise_v2 => advise_for,
     cuStreamAttachMemAsync + _ptsz => attach,

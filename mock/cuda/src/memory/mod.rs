@@ -20,7 +20,7 @@ use drygpu_mock::validation::{Face, Outcome};
 pub(crate) use managed::Hints;
 pub(crate) use mapped::Virtual;
 pub(crate) use pinned::Chunks;
-pub(crate) use pools::Pool;
+pub(crate) use pools::{CHUNK, Pool};
 pub(crate) use register::{Probes, host_access};
 pub(crate) use textures::Object;
 
@@ -34,6 +34,8 @@ pub(crate) const POOLED: u64 = 1 << 32;
 pub(crate) const SYNC_MEMOPS: u64 = 1 << 33;
 /// Marks one that the program has tried to free after its context failed.
 const GIVEN_UP: u64 = 1 << 34;
+/// Marks one of a graph's while no launch has it allocated.
+pub(crate) const DORMANT: u64 = 1 << 35;
 const PITCH_ALIGNMENT: u64 = 512;
 const UNKNOWN: Failure = Failure::Unsound("the pointer is in no allocation");
 
@@ -74,8 +76,7 @@ impl Cuda {
     }
 
     pub(crate) fn is_given_up(&self, allocation: AllocationId) -> bool {
-        let it = &self.machine.memory[allocation];
-        it.flags & GIVEN_UP != 0 || self.graph_memory(it.base).is_some_and(|it| !it.is_live())
+        self.machine.memory[allocation].flags & (GIVEN_UP | DORMANT) != 0
     }
 }
 
@@ -163,7 +164,7 @@ fn settle(cuda: &mut Session<'_>, allocation: AllocationId) -> Outcome {
 fn release(cuda: &mut Session<'_>, address: u64) -> Outcome {
     let allocation = cuda.machine.memory.find(address).ok_or(UNKNOWN)?;
     cuda.admit_beside_captures()?;
-    if kind_of(&cuda.machine.memory[allocation]) == memory::POOLED {
+    if cuda.machine.memory[allocation].flags & POOLED != 0 {
         if !cuda.free_graph_memory(address, None)? {
             cuda.return_to_pool(allocation, None);
         }

@@ -53,8 +53,8 @@ fn value(cuda: &Cuda, allocation: &Allocation, address: u64, number: u64) -> u64
     let only = |condition: bool, value: u64| if condition { value } else { 0 };
     match number {
         attribute::MEMORY_TYPE => (if on_host { CU_MEMORYTYPE_HOST } else { CU_MEMORYTYPE_DEVICE }).into(),
-        attribute::CONTEXT => only(kind != memory::POOLED, allocation.owner),
-        attribute::POOL => only(kind == memory::POOLED, allocation.owner),
+        attribute::CONTEXT => only(allocation.flags & super::POOLED == 0, allocation.owner),
+        attribute::POOL => only(allocation.flags & super::POOLED != 0, allocation.owner),
         attribute::DEVICE_POINTER => {
             let current = cuda.threads.current();
             only(

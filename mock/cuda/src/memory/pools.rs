@@ -3,7 +3,7 @@
 
 use std::ffi::c_void;
 
-use drygpu_abi::cuda::{CUDA_ERROR_OUT_OF_MEMORY, CUmemAccessDesc, CUmemLocation, CUmemPoolProps};
+use drygpu_abi::cuda::*;
 use drygpu_mock::driver::{Count, In, InArray, Out};
 use drygpu_mock::machine::{AllocationId, Area, Kind, Point, Region, Request, Work};
 use drygpu_mock::validation::{Cause, Face, Outcome, Stop};
@@ -14,14 +14,17 @@ use crate::streams::{Stream, named};
 use crate::{Cuda, Session};
 
 /// The step in which a pool takes memory from its device.
-pub(super) const CHUNK: u64 = 32 << 20;
+pub(crate) const CHUNK: u64 = 32 << 20;
 
 #[derive(Debug)]
 pub(crate) struct Pool {
     /// Zero for a pool of host memory.
     pub ordinal: i32,
     /// A value of the vocabulary's `location`.
-    place: u64,
+    pub place: u64,
+    pub is_managed: bool,
+    /// Whether the program has made it the current one of its place. A device's pinned one is kept with the device.
+    is_chosen: bool,
     pub is_default: bool,
     /// Other devices that may use its memory.
     pub guests: Vec<i32>,
@@ -34,13 +37,34 @@ pub(crate) struct Pool {
     attributes: [u64; 9],
 }
 
+/// What a pool is for: its place, its device or else zero, and whether its memory is managed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Site(u64, i32, bool);
+
+impl Site {
+    fn new(CUmemLocation { r#type: place, id }: CUmemLocation, allocation_type: u32) -> Self {
+        let ordinal = if u64::from(place) == location::DEVICE { id } else { 0 };
+        Self(place.into(), ordinal, allocation_type == CU_MEM_ALLOCATION_TYPE_MANAGED)
+    }
+
+    /// The device whose own pools are for it, if any.
+    fn device(self) -> Option<i32> {
+        (self.0 == location::DEVICE && !self.2).then_some(self.1)
+    }
+}
+
 impl Pool {
-    fn new(place: u64, id: i32, is_default: bool, limit: u64) -> Self {
-        let ordinal = if place == location::DEVICE { id } else { 0 };
+    fn site(&self) -> Site {
+        Site(self.place, self.ordinal, self.is_managed)
+    }
+
+    fn new(Site(place, ordinal, is_managed): Site, is_default: bool, limit: u64) -> Self {
         let limit = limit.checked_next_multiple_of(CHUNK).filter(|&limit| limit > 0).unwrap_or(u64::MAX);
         Self {
             ordinal,
             place,
+            is_managed,
+            is_chosen: false,
             is_default,
             guests: Vec::new(),
             limit,
@@ -51,7 +75,7 @@ impl Pool {
     }
 
     pub(crate) fn is_on_host(&self) -> bool {
-        self.place != location::DEVICE
+        self.place != location::DEVICE && !self.is_managed
     }
 
     fn at(&mut self, number: u64) -> &mut u64 {
@@ -81,14 +105,19 @@ impl Cuda {
     fn default_pool(&mut self, ordinal: i32) -> Outcome<u64> {
         if self.device_mut(ordinal)?.default_pool == 0 {
             self.device_mut(ordinal)?.default_pool =
-                self.pools.insert(Pool::new(location::DEVICE, ordinal, true, 0), self.machine.journal.call);
+                self.pools.insert(Pool::new(Site(location::DEVICE, ordinal, false), true, 0), self.machine.journal.call);
         }
         Ok(self.device_mut(ordinal)?.default_pool)
     }
 
-    fn default_host_pool(&mut self, place: u64) -> u64 {
-        let known = self.pools.handles_where(|pool| pool.is_default && pool.place == place).first().copied();
-        known.unwrap_or_else(|| self.pools.insert(Pool::new(place, 0, true, 0), self.machine.journal.call))
+    /// The current pool of a site, or its default one.
+    fn pool_at(&mut self, site: Site, is_current: bool) -> Outcome<u64> {
+        if let Some(ordinal) = site.device() {
+            return if is_current { self.current_pool(ordinal) } else { self.default_pool(ordinal) };
+        }
+        let find = |test: fn(&Pool) -> bool| self.pools.handles_where(|it| it.site() == site && test(it)).pop();
+        let known = find(|it| it.is_chosen).filter(|_| is_current).or_else(|| find(|it| it.is_default));
+        Ok(known.unwrap_or_else(|| self.pools.insert(Pool::new(site, true, 0), self.machine.journal.call)))
     }
 
     fn current_pool(&mut self, ordinal: i32) -> Outcome<u64> {
@@ -116,6 +145,7 @@ impl Cuda {
                 pool.account_at_threshold();
             }
         }
+        self.hints.forget(self.machine.memory[allocation].base);
         if at.is_some() { self.machine.free_in_order(allocation) } else { self.machine.free(allocation) }
     }
 
@@ -148,15 +178,19 @@ impl Cuda {
         }
         self.admit_beside_captures()?;
         let pool = self.pools.need(owner)?;
-        let (kind, gpu) =
-            (if pool.is_on_host() { Kind::Host } else { Kind::Device }, self.device(pool.ordinal.into())?.gpu);
+        let (site, gpu) = (pool.site(), self.device(pool.ordinal.into())?.gpu);
+        let kind = if pool.is_managed { Kind::Shared } else { site.device().map_or(Kind::Host, |_| Kind::Device) };
         let allocation =
             self.machine.allocate(Request { owner, flags: POOLED, ..Request::new(kind, Some(gpu), size) })?;
         let pool = self.pools.need_mut(owner)?;
         pool.live += size;
         *pool.at(attribute::USED) += size;
         pool.account(u64::MAX);
-        out.set(self.machine.memory[allocation].base);
+        let address = self.machine.memory[allocation].base;
+        if kind == Kind::Shared {
+            self.prefer(address, size, site.0, site.1)?;
+        }
+        out.set(address);
         self.claim(stream, allocation).map(drop)
     }
 }
@@ -211,25 +245,26 @@ fn get_current(cuda: &mut Session<'_>, out: Out<u64>, device: i32) -> Outcome {
     Ok(())
 }
 
-fn get_default_at(cuda: &mut Session<'_>, out: Out<u64>, place: In<CUmemLocation>, allocation_type: u32) -> Outcome {
-    let CUmemLocation { r#type: place, id } = place.get().unwrap_or_default();
-    cuda.admit(calls::cuMemGetDefaultMemPool(out.given(), place, id, allocation_type))?;
-    out.set(if u64::from(place) == location::DEVICE {
-        cuda.default_pool(id)?
-    } else {
-        cuda.default_host_pool(place.into())
-    });
-    Ok(())
+macro_rules! get_at {
+    ($call:ident, $is_current:literal) => {
+        |cuda: &mut Session<'_>, out: Out<u64>, place: In<CUmemLocation>, allocation_type: u32| -> Outcome {
+            let place = place.get().unwrap_or_default();
+            cuda.admit(calls::$call(out.given(), place.r#type, place.id, allocation_type))?;
+            cuda.pool_at(Site::new(place, allocation_type), $is_current).map(|pool| out.set(pool))
+        }
+    };
 }
 
-fn get_current_at(cuda: &mut Session<'_>, out: Out<u64>, place: In<CUmemLocation>, allocation_type: u32) -> Outcome {
-    let CUmemLocation { r#type: place, id } = place.get().unwrap_or_default();
-    cuda.admit(calls::cuMemGetMemPool(out.given(), place, id, allocation_type))?;
-    out.set(if u64::from(place) == location::DEVICE {
-        cuda.current_pool(id)?
-    } else {
-        cuda.default_host_pool(place.into())
-    });
+fn set_current_at(cuda: &mut Session<'_>, place: In<CUmemLocation>, allocation_type: u32, pool: u64) -> Outcome {
+    let place = place.get().unwrap_or_default();
+    cuda.admit(calls::cuMemSetMemPool(place.r#type, place.id, allocation_type, pool))?;
+    let site = Site::new(place, allocation_type);
+    if let Some(ordinal) = site.device() {
+        cuda.device_mut(ordinal)?.pool = pool;
+    }
+    for other in cuda.pools.handles_where(|it| it.site() == site) {
+        cuda.pools.need_mut(other)?.is_chosen = other == pool;
+    }
     Ok(())
 }
 
@@ -241,9 +276,9 @@ fn set_current(cuda: &mut Session<'_>, device: i32, pool: u64) -> Outcome {
 
 fn create(cuda: &mut Session<'_>, out: Out<u64>, properties: In<CUmemPoolProps>) -> Outcome {
     let CUmemPoolProps { allocType, handleTypes, location, maxSize, .. } = properties.get().unwrap_or_default();
-    cuda.admit(calls::cuMemPoolCreate(out.given(), allocType, handleTypes, location.r#type, location.id))?;
+    cuda.admit(calls::cuMemPoolCreate(out.given(), allocType, handleTypes, location.r#type, location.id, maxSize))?;
     let call = cuda.machine.journal.call;
-    out.set(cuda.pools.insert(Pool::new(location.r#type.into(), location.id, false, maxSize as u64), call));
+    out.set(cuda.pools.insert(Pool::new(Site::new(location, allocType), false, maxSize as u64), call));
     Ok(())
 }
 
@@ -309,7 +344,7 @@ fn get_access(cuda: &mut Session<'_>, out: Out<u32>, pool: u64, place: In<CUmemL
     cuda.admit(calls::cuMemPoolGetAccess(out.given(), pool, place.r#type, place.id))?;
     let pool = cuda.pools.need(pool)?;
     let allowed = if u64::from(place.r#type) == location::DEVICE {
-        (!pool.is_on_host() && place.id == pool.ordinal) || pool.guests.contains(&place.id)
+        pool.site().device() == Some(place.id) || pool.guests.contains(&place.id)
     } else {
         pool.is_on_host()
     };
@@ -324,8 +359,9 @@ entries! {
     cuDeviceGetDefaultMemPool => get_default,
     cuDeviceGetMemPool => get_current,
     cuDeviceSetMemPool => set_current,
-    cuMemGetDefaultMemPool => get_default_at,
-    cuMemGetMemPool => get_current_at,
+    cuMemGetDefaultMemPool => get_at!(cuMemGetDefaultMemPool, false),
+    cuMemGetMemPool => get_at!(cuMemGetMemPool, true),
+    cuMemSetMemPool => set_current_at,
     cuMemPoolCreate => create,
     cuMemPoolDestroy => destroy,
     cuMemPoolGetAttribute => get_attribute,

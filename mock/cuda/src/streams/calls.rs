@@ -36,6 +36,7 @@ fn destroy(cuda: &mut Session<'_>, stream: u64) -> Outcome {
     let Cuda { streams, contexts, machine, .. } = &mut **cuda;
     let stream = streams.remove(stream, machine.journal.call)?;
     contexts.need_mut(stream.context)?.queues.retire(stream.queue, machine);
+    cuda.stream_attributes.remove(&stream.queue);
     cuda.end_captures_of(|it| it.queue == stream.queue);
     Ok(())
 }
@@ -92,7 +93,7 @@ entries! {
     cuStreamGetCtx + _ptsz => property!(cuStreamGetCtx, any_stream, u64, |_, stream| stream.context),
     cuStreamGetCtx_v2 + _ptsz => context_and_green,
     cuStreamGetFlags + _ptsz => property!(cuStreamGetFlags, stream_as_it_is, u32, |_, stream| (stream.order == Order::NonBlocking).into()),
-    cuStreamGetPriority + _ptsz => property!(cuStreamGetPriority, any_stream, i32, |_, stream| stream.priority),
+    cuStreamGetPriority + _ptsz => property!(cuStreamGetPriority, any_stream, i32, |cuda, stream| cuda.attributes_of(stream).priority()),
     cuStreamGetId + _ptsz => property!(cuStreamGetId, stream_as_it_is, u64, |_, stream| stream.queue.number()),
     cuStreamGetDevice + _ptsz => property!(cuStreamGetDevice, any_stream, i32, |cuda, stream| cuda.contexts.need(stream.context)?.ordinal),
 }

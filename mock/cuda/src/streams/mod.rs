@@ -29,7 +29,8 @@ pub(crate) struct Stream {
     pub context: u64,
     pub gpu: usize,
     order: Order,
-    priority: i32,
+    /// The one that it was made with.
+    pub priority: i32,
     /// Whether what it is given becomes a node of a graph.
     pub is_captured: bool,
 }

@@ -2,7 +2,9 @@
 
 use std::sync::{Arc, LazyLock};
 
+use drygpu_abi::cuda::*;
 use drygpu_kernel::ptx;
+use drygpu_mock::driver::{Count, InArray};
 use drygpu_mock::machine::{DeviceLaunch, DeviceModule, Failure, Geometry, KernelLaunch, Operation};
 use drygpu_mock::validation::{Face, Outcome};
 
@@ -50,6 +52,25 @@ fn give(cuda: &mut Session<'_>, stream: u64, address: u64, value: u64, size: u64
     }
 }
 
+/// Those before one that is refused stay queued. In a capture, each becomes a node.
+fn batch(cuda: &mut Session<'_>, stream: u64, count: Count, all: InArray<CUstreamBatchMemOpParams>, flags: u32) -> Outcome {
+    let stream = named(cuda, stream);
+    cuda.admit(calls::cuStreamBatchMemOp(stream, count.items(), all.given(), flags))?;
+    for mut it in all.items(count) {
+        cuda.admit(calls::batch_value(*it.operation()))?;
+        let (size, waits) = match *it.operation() {
+            CU_STREAM_MEM_OP_WAIT_VALUE_32 => (4, true),
+            CU_STREAM_MEM_OP_WRITE_VALUE_32 => (4, false),
+            CU_STREAM_MEM_OP_WAIT_VALUE_64 => (8, true),
+            CU_STREAM_MEM_OP_WRITE_VALUE_64 => (8, false),
+            // Each write has a barrier before it anyway.
+            _ => continue,
+        };
+        give(cuda, stream, *it.address(), *it.value64(), size, *it.flags(), waits)?;
+    }
+    Ok(())
+}
+
 macro_rules! value {
     ($call:ident, $ty:ty, $waits:literal) => {
         |cuda: &mut Session<'_>, stream: u64, address: u64, value: $ty, flags: u32| {
@@ -61,6 +82,7 @@ macro_rules! value {
 }
 
 entries! {
+    cuStreamBatchMemOp_v2 + _ptsz => batch,
     cuStreamWriteValue32_v2 + _ptsz => value!(cuStreamWriteValue32, u32, false),
     cuStreamWriteValue64_v2 + _ptsz => value!(cuStreamWriteValue64, u64, false),
     cuStreamWaitValue32_v2 + _ptsz => value!(cuStreamWaitValue32, u32, true),

@@ -18,6 +18,7 @@ mod pageable;
 mod pitched;
 mod staged;
 
+pub(crate) use batches::{Runs, items};
 use drygpu_mock::driver::{Entry, host_allows};
 use drygpu_mock::machine::{AllocationId, Area, Failure, Kind, Operation, Pageable, Place, Region};
 use drygpu_mock::validation::{Face, Outcome};
@@ -26,7 +27,7 @@ use smallvec::SmallVec;
 pub(crate) use staged::Staged;
 
 use crate::callbacks::give_way;
-use crate::memory::SYNC_MEMOPS;
+use crate::memory::{DORMANT, SYNC_MEMOPS};
 use crate::operations::issue;
 use crate::spec::{calls, context_flags};
 use crate::streams::{Stream, catch_up, finish};
@@ -55,7 +56,9 @@ impl Cuda {
     /// Looks at memory that a command of `stream` is about to use, for what the rules cannot see.
     #[inline(always)]
     pub(crate) fn before_use(&mut self, stream: Stream, region: Region, kind: Kind) {
-        if kind == Kind::Registered {
+        if self.machine.memory[region.allocation].flags & DORMANT != 0 {
+            self.report_dormant(region.allocation);
+        } else if kind == Kind::Registered {
             self.probe(region);
         } else if self.staged.is_some() && stream.is_non_blocking() {
             self.warn_if_staged(region);

@@ -1,7 +1,6 @@
 //! Copies and fills as nodes of graphs.
 
 use drygpu_abi::cuda::*;
-use drygpu_mock::driver::In;
 use drygpu_mock::machine::{Area, Operation, Place};
 use drygpu_mock::validation::{Face, Outcome};
 use smallvec::SmallVec;
@@ -18,14 +17,14 @@ pub(crate) fn fill_of(it: &CUDA_MEMSET_NODE_PARAMS) -> Operation {
     Operation::Fill { dst: Place::Address(it.dst, area), pattern }
 }
 
-pub(crate) fn fill_node(cuda: &mut Cuda, it: In<CUDA_MEMSET_NODE_PARAMS>) -> Outcome<Action> {
-    let it = it.get().unwrap_or_default();
+pub(crate) fn fill_node(cuda: &mut Cuda, it: Option<CUDA_MEMSET_NODE_PARAMS>) -> Outcome<Action> {
+    let it = it.unwrap_or_default();
     cuda.admit(calls::fill_node(it.dst, it.pitch, it.elementSize, it.width, it.height))?;
     Ok(Action::Fill(it))
 }
 
-pub(crate) fn copy_node(cuda: &mut Cuda, it: In<CUDA_MEMCPY3D>) -> Outcome<Action> {
-    let it = it.get().unwrap_or_default();
+pub(crate) fn copy_node(cuda: &mut Cuda, it: Option<CUDA_MEMCPY3D>) -> Outcome<Action> {
+    let it = it.unwrap_or_default();
     cuda.require(![it.WidthInBytes, it.Height, it.Depth].contains(&0))?;
     let (dst, src) = super::pitched::ends(cuda, it.into())?;
     Ok(Action::Copy(dst, src, Described(it)))

@@ -11,21 +11,21 @@ use crate::{Cuda, Session};
 
 /// One end, as a `CUDA_MEMCPY*` gives it.
 #[derive(Clone, Copy)]
-struct Side {
-    memory_type: u32,
-    address: u64,
-    array: u64,
-    origin: [u64; 3],
-    pitch: u64,
-    rows: u64,
+pub(super) struct Side {
+    pub memory_type: u32,
+    pub address: u64,
+    pub array: u64,
+    pub origin: [u64; 3],
+    pub pitch: u64,
+    pub rows: u64,
 }
 
 /// A whole `CUDA_MEMCPY*`.
 #[derive(Clone, Copy)]
 pub(super) struct Shape {
-    dst: Side,
-    src: Side,
-    extent: [u64; 3],
+    pub dst: Side,
+    pub src: Side,
+    pub extent: [u64; 3],
 }
 
 macro_rules! side {

@@ -57,6 +57,11 @@ pub struct Texture {
 /// A filter's weights are in parts of this.
 const WHOLE: i64 = 256;
 
+/// A coordinate in those parts, from the middle of the first texel.
+fn step(at: f64) -> i64 {
+    ((at - 0.5) * WHOLE as f64 + 0.5).floor() as i64
+}
+
 fn object<T: Copy + 'static>(thread: &mut dyn Thread, handle: u64, noun: &str) -> Result<T, Fault> {
     thread.object(handle).and_then(|it| it.downcast_ref().copied()).ok_or_else(|| {
         thread.report(format!("uses {handle:#x} as a {noun}, and there was no such {noun} at the launch"));
@@ -147,8 +152,7 @@ impl Texture {
 
     fn filtered(&self, thread: &mut dyn Thread, place: [f64; 3], dimensions: usize) -> Result<[u32; 4], Fault> {
         let steps = [0, 1, 2].map(|axis| {
-            let (step, last) =
-                (((place[axis] - 0.5) * WHOLE as f64 + 0.5).floor() as i64, self.texels.extent[axis] as i64 - 1);
+            let (step, last) = (step(place[axis]), self.texels.extent[axis] as i64 - 1);
             match self.edges[axis] {
                 // A row counts as a plane of one row, and a plane has no neighbour.
                 _ if axis == 2 && dimensions < 3 => 0,
@@ -179,16 +183,59 @@ impl Texture {
     }
 }
 
-/// The four channels of a texture at some coordinates, which are floats or else indices.
-pub fn sample(thread: &mut dyn Thread, handle: u64, given: &[u64], are_floats: bool) -> Result<[u32; 4], Fault> {
-    let it: Texture = object(thread, handle, "texture")?;
-    let given = |axis| given.get(axis).map_or(0, |&bits| bits as u32);
-    if !are_floats {
+/// How an instruction reads a texture.
+#[derive(Clone, Copy, Debug)]
+pub struct Lookup {
+    /// Whether the coordinates are floats, or else indices.
+    pub has_floats: bool,
+    /// Whether the first one is a layer.
+    pub has_layer: bool,
+    /// Whether the others are a direction from the middle of a cube.
+    pub is_cube: bool,
+    /// The channel to take from each of the four texels that a filter would blend.
+    pub gathers: Option<usize>,
+}
+
+/// The face of a cube that a direction meets, and the place on it from 0 to 1.
+fn face([x, y, z]: [f64; 3]) -> (u64, [f64; 3]) {
+    let (axis, major, s, t) = match () {
+        () if z.abs() >= x.abs().max(y.abs()) => (2, z, x * z.signum(), -y),
+        () if y.abs() >= x.abs() => (1, y, x, z * y.signum()),
+        () => (0, x, -z * x.signum(), -y),
+    };
+    let [s, t] = [s, t].map(|it| (it / major.abs() + 1.0) / 2.0);
+    (2 * axis + u64::from(major < 0.0), [s, t, 0.0])
+}
+
+/// The four channels of a texture at some coordinates.
+pub fn sample(thread: &mut dyn Thread, handle: u64, given: &[u64], how: Lookup) -> Result<[u32; 4], Fault> {
+    let mut it: Texture = object(thread, handle, "texture")?;
+    let ((layer, given), is_layered_row) = (given.split_at(how.has_layer.into()), how.has_layer && given.len() == 2);
+    let (mut layer, given) = (layer.first().map(|&it| it & 0xffff), |axis| given.get(axis).map_or(0, |&it| it as u32));
+    let mut place = [0, 1, 2].map(|axis| f64::from(f32::from_bits(given(axis))));
+    if how.is_cube {
+        let (number, on_face) = face(place);
+        (layer, place, it.is_normalized) = (Some(6 * layer.unwrap_or(0) + number), on_face, true);
+    }
+    if let Some(layer) = layer {
+        it.texels.address = it.texels.at([0, 0, layer.min(it.texels.extent[2].saturating_sub(1))]);
+        it.texels.extent[2] = 1;
+    }
+    if is_layered_row {
+        // Unlike a plain row, it has no border above and below.
+        it.edges[1] = Edge::Clamp;
+    }
+    if !how.has_floats {
         return it.nearest(thread, [0, 1, 2].map(|axis| (given(axis) as i32).into()));
     }
-    let scale = |axis: usize| if it.is_normalized { it.texels.extent[axis] as f64 } else { 1.0 };
-    let place = [0, 1, 2].map(|axis| f64::from(f32::from_bits(given(axis))) * scale(axis));
-    if it.is_filtered && (it.texels.channel.0 == Channel::Float || it.unit().is_some()) {
+    let place = [0, 1, 2].map(|axis| place[axis] * if it.is_normalized { it.texels.extent[axis] as f64 } else { 1.0 });
+    if let Some(channel) = how.gathers {
+        let ([x, y, _], mut words) = (place.map(|at| step(at).div_euclid(WHOLE)), [0; 4]);
+        for (word, [i, j]) in words.iter_mut().zip([[0, 1], [1, 1], [1, 0], [0, 0]]) {
+            *word = it.nearest(thread, [x + i, y + j, 0])?[channel];
+        }
+        return Ok(words);
+    } else if it.is_filtered && (it.texels.channel.0 == Channel::Float || it.unit().is_some()) {
         return it.filtered(thread, place, if it.texels.extent[2] > 1 { 3 } else { 2 });
     }
     it.nearest(thread, place.map(|at| at.floor() as i64))

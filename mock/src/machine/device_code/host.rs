@@ -64,6 +64,7 @@ impl Host<'_, '_> {
                 Some(run::Kind::PeerNotEnabled)
             }
             (Rights::None, _) => Some(run::Kind::NoAccess),
+            (_, false) if self.view.machine.memory[window.allocation].is_intermittent => Some(run::Kind::UseAfterFree),
             (_, false) => Some(run::Kind::WrongContext),
             _ => None,
         }
@@ -90,7 +91,7 @@ unsafe impl run::Host for Host<'_, '_> {
         let target = self.view.resolve(address).map_err(|why| self.absent(address, why))?;
         let allocation = target.window.allocation.number();
         if let Some(kind) = self.refusal(&target) {
-            return Err(Stray { kind, allocation, fatal: target.identity.purpose != Purpose::Heap });
+            return Err(Stray { kind, allocation, fatal: kind != run::Kind::UseAfterFree });
         }
         let Target { window, identity, .. } = target;
         let offset = window.offset + (address - window.addresses.start);

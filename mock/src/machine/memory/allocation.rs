@@ -166,6 +166,8 @@ pub struct Allocation {
     pub owner: u64,
     /// As requested.
     pub flags: u64,
+    /// Whether its API allocates and frees it again and again at one address. A program that may not use it has missed its time.
+    pub is_intermittent: bool,
     pub(super) backing: Backing,
     pub(super) is_freed: bool,
     /// One for the call that made it, and one for each mapping and each import. It is freed when none is left.
@@ -188,6 +190,7 @@ impl Allocation {
             owner,
             flags,
             backing,
+            is_intermittent: false,
             is_freed: false,
             references: 1,
             holders: 1,

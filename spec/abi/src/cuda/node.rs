@@ -2,7 +2,7 @@
 
 use std::ffi::{c_int, c_uint, c_void};
 
-use super::{CUDA_MEMCPY3D, CUcontext, CUdeviceptr, CUevent, CUfunction, CUgraph, CUgraphEdgeData, CUgraphExec, CUgraphNode, CUgraphNodeType, CUhostFn, CUkernel, CUmemAccessDesc, CUmemPoolProps, CUresult, CUstreamBatchMemOpParams};
+use super::{CUDA_MEMCPY3D, CUcontext, CUdeviceptr, CUevent, CUfunction, CUgraph, CUgraphEdgeData, CUgraphExec, CUgraphNode, CUgraphNodeType, CUhostFn, CUkernel, CUmemAccessDesc, CUmemPoolProps, CUresult, CUstream, CUstreamBatchMemOpParams};
 
 crate::declare::topic! {
     handles {}
@@ -76,6 +76,11 @@ crate::declare::topic! {
     unions {
         CUkernelNodeAttrValue[8] {
             priority @ 0: c_int,
+            base_ptr["accessPolicyWindow"] @ 0: *mut c_void,
+            num_bytes["accessPolicyWindow"] @ 8: usize,
+            hitRatio["accessPolicyWindow"] @ 16: f32,
+            hitProp["accessPolicyWindow"] @ 20: c_uint,
+            missProp["accessPolicyWindow"] @ 24: c_uint,
         }
         // From offset 16 on, a node that has no fields here has the struct that its own calls take.
         CUgraphNodeParams[32] {
@@ -94,7 +99,7 @@ crate::declare::topic! {
             dptr["free"] @ 16: CUdeviceptr,
         }
     }
-    /// Nodes.
+    /// Nodes, and the attributes that streams share with them.
     functions NodeFunctions -> CUresult {
         cuGraphAddEmptyNode(node: *mut CUgraphNode, graph: CUgraph, after: *const CUgraphNode, count: usize);
         cuGraphAddKernelNode(
@@ -128,6 +133,10 @@ crate::declare::topic! {
             value: *const CUkernelNodeAttrValue,
         );
         cuGraphKernelNodeCopyAttributes(to: CUgraphNode, from: CUgraphNode);
+        cuStreamGetAttribute(stream: CUstream, attribute: CUkernelNodeAttrID, value: *mut CUkernelNodeAttrValue);
+        cuStreamSetAttribute(stream: CUstream, attribute: CUkernelNodeAttrID, value: *const CUkernelNodeAttrValue);
+        cuStreamCopyAttributes(to: CUstream, from: CUstream);
+        cuCtxResetPersistingL2Cache();
         cuGraphAddMemcpyNode(
             node: *mut CUgraphNode,
             graph: CUgraph,

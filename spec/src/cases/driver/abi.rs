@@ -114,7 +114,7 @@ impl Abi {
     pub(super) fn read(
         declarations: &[&'static Declaration],
         addresses: &[&str],
-        error: fn(&str) -> Option<&str>,
+        error: fn(&str) -> Option<String>,
     ) -> Self {
         let mut types = Types { declarations, addresses, structs: HashMap::new() };
         let mut abi = Self { functions: Vec::new(), structs: Vec::new(), constants: Vec::new(), errors: Vec::new() };

@@ -1,4 +1,4 @@
-//! The case language of the CUDA driver API.
+//! The case language of the CUDA driver API, and of the runtime API, which a case can mix with it.
 
 use std::sync::LazyLock;
 
@@ -10,13 +10,19 @@ use crate::cases::language::{BYTES, INT, Kind, NOTHING, POINTER, STR, Type, sign
 use crate::cases::{Language, Signature, Value, Words, adapter};
 
 static ABI: LazyLock<Abi> = LazyLock::new(|| {
-    Abi::read(&declarations().collect::<Vec<_>>(), &["CUdeviceptr"], |name| name.strip_prefix("CUDA_ERROR_"))
+    let all: Vec<_> = declarations().chain(drygpu_abi::cuda_runtime::declarations()).collect();
+    Abi::read(&all, &["CUdeviceptr"], |name| match name.strip_prefix("cudaError") {
+        Some(words) => Some(words.chars().flat_map(|it| it.is_uppercase().then_some('_').into_iter().chain([it])).skip(1).collect()),
+        None => name.strip_prefix("CUDA_ERROR_").map(String::from),
+    })
 });
 
 const MEMORY: &str = "kind of memory";
 const FACTS: &[(&str, Type)] =
     &[("page_size", INT), ("ctx", Type::of(Kind::Handle(Some("CUcontext")))), ("ptx", POINTER)];
-const SHORTHANDS: [Signature; 6] = [
+const SHORTHANDS: [Signature; 8] = [
+    signature("symbol", &[("size", INT)], POINTER),
+    signature("as_pointer", &[("kernel", Type::of(Kind::Handle(Some("CUkernel"))))], POINTER),
     signature(
         "as_function",
         &[("kernel", Type::of(Kind::Handle(Some("CUkernel"))))],
@@ -43,7 +49,7 @@ pub(in crate::cases) static LANGUAGE: LazyLock<Language> = LazyLock::new(|| {
     Language {
         api: "cuda",
         abi: Some(&ABI),
-        prefixes: &["cuda/"],
+        prefixes: &["cuda/", "cuda-runtime/"],
         codes: || ABI.errors.iter().map(|(name, _)| *name).chain([Code::Undefined.name()]).collect(),
         steps: Words { constants, facts: FACTS, calls: calls(&ABI, SHORTHANDS) },
         needs: Words { constants, ..adapter::LANGUAGE.needs },

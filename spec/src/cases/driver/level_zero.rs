@@ -11,8 +11,8 @@ use crate::cases::{Language, Signature, Value, Words, adapter};
 
 static ABI: LazyLock<Abi> = LazyLock::new(|| {
     Abi::read(&declarations().collect::<Vec<_>>(), &[], |name| match name {
-        "ZE_RESULT_NOT_READY" => Some("NOT_READY"),
-        _ => name.strip_prefix("ZE_RESULT_ERROR_"),
+        "ZE_RESULT_NOT_READY" => Some("NOT_READY".into()),
+        _ => name.strip_prefix("ZE_RESULT_ERROR_").map(String::from),
     })
 });
 
