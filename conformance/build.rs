@@ -16,7 +16,13 @@ type Symbol = fn(&str) -> Option<String>;
 const RUNTIME: &str = "libcudart.so.13";
 
 /// What the CUDA driver exports for the runtime library, and what both drivers export for the pytest plugin.
-const FOR_RUNTIME: [&str; 5] = ["drygpu_runtime_enter", "drygpu_runtime_leave", "drygpu_runtime_recall", "drygpu_runtime_refuse", "drygpu_runtime_admit"];
+const FOR_RUNTIME: [&str; 5] = [
+    "drygpu_runtime_enter",
+    "drygpu_runtime_leave",
+    "drygpu_runtime_recall",
+    "drygpu_runtime_refuse",
+    "drygpu_runtime_admit",
+];
 const FOR_PYTEST: [&str; 4] = ["drygpu_begin_test", "drygpu_start_trace", "drygpu_take_trace", "drygpu_end_test"];
 
 /// Each driver's binary, its soname, and the list of its symbols.

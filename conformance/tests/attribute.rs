@@ -73,7 +73,7 @@ fn a_fault_strikes(#[case] size: usize) -> drygpu::Result<()> {
 }
 
 #[drygpu::test]
-#[should_panic(expected = "allocate at ")]
+#[should_panic(expected = "allocate ")]
 fn a_finding_fails_the_test_and_names_its_code() {
     Raw::new().unwrap().allocate().unwrap();
 }

@@ -9,8 +9,11 @@ use libtest_mimic::{Arguments, Trial};
 fn main() -> std::process::ExitCode {
     let suite = Suite::builtin();
     // A driver's own cases do not use the adapter, and `cases` runs them on every machine.
-    let topics: BTreeSet<_> =
-        suite.ids().filter_map(|id| id.split('/').next()).filter(|&id| !["cuda", "level-zero"].contains(&id)).collect();
+    let topics: BTreeSet<_> = suite
+        .ids()
+        .filter_map(|id| id.split('/').next())
+        .filter(|&id| !["cuda", "cuda-runtime", "level-zero"].contains(&id))
+        .collect();
     let machines = Topology::all_builtin_names().map(|name| Topology::open(name).unwrap());
     let mut trials = Vec::new();
     for machine in machines {

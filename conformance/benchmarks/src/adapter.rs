@@ -107,5 +107,13 @@ pub(crate) fn peer_copies(plot_path: &str) -> Outcome {
     }
     let mut gpu = CudaAdapter::new(Driver::load()?, Options::default())?;
     let device = gpu.devices()?[0];
-    Ok(std::fs::write(plot_path, plot::lines(&gpu.device_info(device)?.name, &rows))?)
+    let series = ["peer copy", "through the host"].into_iter().enumerate();
+    let chart = plot::Chart {
+        title: format!("Time to copy a buffer between two contexts of one {}", gpu.device_info(device)?.name),
+        names: rows.iter().map(|row| Size(row.0).to_string()).collect(),
+        lowest: 1.0,
+        marks: ["1 µs", "10 µs", "100 µs", "1 ms", "10 ms", "100 ms"],
+        series: series.map(|(at, name)| (name, rows.iter().map(|row| row.1[at]).collect())).collect(),
+    };
+    Ok(std::fs::write(plot_path, chart.svg())?)
 }

@@ -1,6 +1,7 @@
 //! Prints the figures of `docs/performance.md` as Markdown.
 
 mod adapter;
+mod kernels;
 mod plot;
 mod scale;
 mod versus;
@@ -12,10 +13,11 @@ type Outcome = Result<(), Box<dyn Error>>;
 
 const USAGE: &str = "usage: drygpu-benchmarks scale
        drygpu-benchmarks calls
+       drygpu-benchmarks kernels DRYGPU TIMES [PLOT.svg]
        drygpu-benchmarks hardware DRYGPU PLOT.svg
        drygpu-benchmarks peer-copies PLOT.svg
 `calls` times whichever CUDA driver it finds. `hardware` needs an NVIDIA GPU, and `peer-copies` is its last part.
-DRYGPU is the path of a release build of drygpu.";
+`kernels` needs one for its plot. DRYGPU is the path of a release build of drygpu, and TIMES that of `kernels/times.cu`, built.";
 
 fn main() -> ExitCode {
     let args: Vec<String> = std::env::args().skip(1).collect();
@@ -26,6 +28,8 @@ fn main() -> ExitCode {
         ["hardware", drygpu, plot] => {
             versus::compare(drygpu).and_then(|()| adapter::overhead()).and_then(|()| adapter::peer_copies(plot))
         }
+        ["kernels", drygpu, times] => kernels::compare(drygpu, times, None),
+        ["kernels", drygpu, times, plot] => kernels::compare(drygpu, times, Some(plot)),
         ["peer-copies", plot] => adapter::peer_copies(plot),
         _ => Err(USAGE.into()),
     };

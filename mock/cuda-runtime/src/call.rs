@@ -5,7 +5,11 @@ use std::ffi::{CStr, CString, c_void};
 use std::mem;
 use std::sync::OnceLock;
 
-use crate::errors::{INSUFFICIENT_DRIVER, NOT_READY, NOT_SUPPORTED, UNKNOWN};
+const INSUFFICIENT_DRIVER: u32 = 35;
+pub(crate) const MISSING_CONFIGURATION: u32 = 52;
+const NOT_READY: u32 = 600;
+const NOT_SUPPORTED: u32 = 801;
+const UNKNOWN: u32 = 999;
 
 /// The runtime's errors have the driver's numbers.
 pub(crate) type Status<T = ()> = Result<T, u32>;

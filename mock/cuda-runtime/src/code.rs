@@ -9,9 +9,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use drygpu_abi::cuda::{CUlaunchConfig, CUstream};
 
-use crate::call::{Call, Status, load, output, store};
+use crate::call::{Call, MISSING_CONFIGURATION, Status, load, output, store};
 use crate::copies::{BY_ADDRESS, TO_DEVICE, TO_HOST};
-use crate::errors::MISSING_CONFIGURATION;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
@@ -206,7 +205,13 @@ impl Call {
     /// # Safety
     ///
     /// The caller vouches for `size` bytes at `other`.
-    unsafe fn copy_part(&self, [host, offset, other, size]: [u64; 4], kind: u32, way: u32, stream: Option<u64>) -> Status {
+    unsafe fn copy_part(
+        &self,
+        [host, offset, other, size]: [u64; 4],
+        kind: u32,
+        way: u32,
+        stream: Option<u64>,
+    ) -> Status {
         self.need_size(size)?;
         let own = self.part(host, offset, size, kind, way)?.0;
         let (dst, src) = if way == TO_DEVICE { (own, other) } else { (other, own) };

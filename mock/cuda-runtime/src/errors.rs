@@ -6,12 +6,6 @@ use std::sync::LazyLock;
 
 use crate::call::{LAST_ERROR, recall};
 
-pub(crate) const INSUFFICIENT_DRIVER: u32 = 35;
-pub(crate) const MISSING_CONFIGURATION: u32 = 52;
-pub(crate) const NOT_READY: u32 = 600;
-pub(crate) const NOT_SUPPORTED: u32 = 801;
-pub(crate) const UNKNOWN: u32 = 999;
-
 /// Each one's name, and that name in plain words.
 static TEXTS: LazyLock<BTreeMap<u32, [CString; 2]>> = LazyLock::new(|| {
     let row = |line: &str| {

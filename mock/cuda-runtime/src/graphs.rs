@@ -1,7 +1,9 @@
 //! Graphs and capture, which are the driver's. Only the parameters of kernels and copies differ.
 
 use drygpu_abi::cuda::{
-    CU_GRAPH_NODE_TYPE_KERNEL, CU_GRAPH_NODE_TYPE_MEMCPY, CUDA_KERNEL_NODE_PARAMS_v1 as Kernel, CUDA_MEMCPY3D, CUfunction, CUgraphNodeParams};
+    CU_GRAPH_NODE_TYPE_KERNEL, CU_GRAPH_NODE_TYPE_MEMCPY, CUDA_KERNEL_NODE_PARAMS_v1 as Kernel, CUDA_MEMCPY3D,
+    CUfunction, CUgraphNodeParams,
+};
 
 use crate::call::{Call, Status, load, output, store};
 use crate::code::host_function;

@@ -113,12 +113,19 @@ impl Call {
     /// The reverse.
     fn raise(mut it: CUDA_RESOURCE_DESC) -> Resource {
         let (kind, channels) = (*it.resType(), Channels::of(*it.format(), *it.numChannels()));
-        Resource { kind, address: *it.devPtr(), channels, sizes: [*it.width(), *it.height(), *it.pitchInBytes()], ..Resource::default() }
+        Resource {
+            kind,
+            address: *it.devPtr(),
+            channels,
+            sizes: [*it.width(), *it.height(), *it.pitchInBytes()],
+            ..Resource::default()
+        }
     }
 
     unsafe fn create_texture(&self, out: u64, resource: Resource, how: u64, view: u64) -> Status {
         // SAFETY: the caller vouches for the description.
-        let (given, how): (_, Sampling) = (how != 0, if how == 0 { Sampling::default() } else { unsafe { load(how) }? });
+        let (given, how): (_, Sampling) =
+            (how != 0, if how == 0 { Sampling::default() } else { unsafe { load(how) }? });
         let ((resource, channels), normalizes) = (self.resource(resource)?, how.normalizes_values != 0);
         admit!(runtime_sampling(given, how.filter != 0, normalizes, channels.kind == FLOAT, channels.bits[0]))?;
         let flags = [
@@ -151,12 +158,22 @@ impl Call {
     }
 
     /// Copies a run of bytes that starts at `x` and `y` in an array and goes on through its rows.
-    unsafe fn copy_run(&self, [it, x, y, other, size]: [u64; 5], to_array: bool, kind: u32, stream: Option<u64>) -> Status {
+    unsafe fn copy_run(
+        &self,
+        [it, x, y, other, size]: [u64; 5],
+        to_array: bool,
+        kind: u32,
+        stream: Option<u64>,
+    ) -> Status {
         self.need_size(size)?;
         let row = (self.shape(it)?.0.Width as u64 * self.element_size(it)?).max(1);
         let first = if x == 0 { 0 } else { size.min(row.checked_sub(x).filter(|&it| it > 0).unwrap_or(size)) };
         let (whole, below) = ((size - first) / row, y.saturating_add((x > 0).into()));
-        let parts = [(x, y, 0, [first, 1]), (0, below, first, [row, whole]), (0, below.saturating_add(whole), first + whole * row, [(size - first) % row, 1])];
+        let parts = [
+            (x, y, 0, [first, 1]),
+            (0, below, first, [row, whole]),
+            (0, below.saturating_add(whole), first + whole * row, [(size - first) % row, 1]),
+        ];
         parts.into_iter().filter(|it| !it.3.contains(&0)).try_for_each(|(x, y, skipped, extent)| {
             let (own, other) = (array(it, x, y), rows(other.wrapping_add(skipped), row.max(extent[0])));
             let (dst, src) = if to_array { (own, other) } else { (other, own) };

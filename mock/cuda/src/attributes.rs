@@ -43,7 +43,11 @@ impl Attributes {
             _ => 4,
         };
         // SAFETY: a value has 64 bytes.
-        self.get(number.into()).into_iter().take(size).enumerate().for_each(|(at, it)| unsafe { out.cast().at(at) }.set(it));
+        self.get(number.into())
+            .into_iter()
+            .take(size)
+            .enumerate()
+            .for_each(|(at, it)| unsafe { out.cast().at(at) }.set(it));
     }
 }
 

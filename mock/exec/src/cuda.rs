@@ -21,7 +21,8 @@ pub(super) fn plan(setup: &mut Setup, spec: Option<&Path>) -> Result<Plan, Diagn
     if let Some(spec) = spec {
         setup.rules = Some(Rules::load(&SpecFiles::read(spec)?, "cuda")?.into());
     }
-    let modelled = || names().filter(|name| modelled(name).is_some() && !name.ends_with("_ptsz") && !name.ends_with("_ptds"));
+    let modelled =
+        || names().filter(|name| modelled(name).is_some() && !name.ends_with("_ptsz") && !name.ends_with("_ptds"));
     let mut of_runtime = setup.faults.iter().filter_map(Fault::call).filter(|name| name.starts_with("cuda"));
     if let Some(name) = of_runtime.find(|&name| modelled().all(|known| known != name)) {
         return Err(Diagnostic::new(format!("unknown call `{name}`{}", suggest(name, modelled()))));

@@ -40,6 +40,7 @@ impl LevelZero {
         let objects = [
             self.images.leaks_where(|image| chosen(image.context)),
             self.pools.leaks_where(|pool| chosen(pool.context)),
+            self.events.leaks_where(|event| event.pool == 0 && chosen(event.context)),
             self.modules.leaks_where(|module| chosen(module.context)),
             self.lists.leaks_where(|list| chosen(list.context)),
             self.queues.leaks_where(|queue| chosen(queue.context)),

@@ -53,7 +53,8 @@ pub(crate) struct Event {
     pub converted: Option<bool>,
     /// When its latest command started and ended.
     pub times: [u64; 2],
-    pool: u64,
+    /// Null for one that has none.
+    pub pool: u64,
     index: u64,
     signal: Signal,
     reset: Option<Reset>,
@@ -62,6 +63,13 @@ pub(crate) struct Event {
 }
 
 impl Event {
+    fn new(context: u64, counter_based: bool) -> Self {
+        // A counter-based event that no command has been given has nothing to wait for.
+        let signal = if counter_based { Signal::Given } else { Signal::Missing };
+        let (converted, times, pool, index, reset, users) = Default::default();
+        Self { context, counter_based, converted, times, pool, index, signal, reset, users }
+    }
+
     /// What a wait by `list`, or by the host for null, ends with. To others, a reset that cannot run yet has not happened.
     pub(crate) fn signal_for(&self, list: u64, machine: &Machine) -> Signal {
         let is_ahead = |reset: &Reset| reset.list != list && machine.obstacle(reset.at).is_some();
@@ -152,23 +160,31 @@ fn create(ze: &mut Session<'_>, pool: u64, desc: In<ze_event_desc_t>, out: Out<u
     let it = desc.get().unwrap_or_default();
     ze.admit(calls::zeEventCreate(pool, desc.given() && out.given(), it.index, it.signal, it.wait))?;
     let (&Pool { context, counter_based, flags, .. }, index) = (ze.pools.need(pool)?, it.index.into());
-    // A counter-based event that no command has been given has nothing to wait for.
-    let signal = if counter_based { Signal::Given } else { Signal::Missing };
     let converted = (flags & ZE_EVENT_POOL_FLAG_IPC != 0).then_some(false);
-    let event = Event {
-        context,
-        counter_based,
-        converted,
-        times: [0; 2],
-        pool,
-        index,
-        signal,
-        reset: None,
-        users: SmallVec::new(),
-    };
+    let event = Event { converted, pool, index, ..Event::new(context, counter_based) };
     let handle = ze.create(out, |ze| &mut ze.events, event)?;
     ze.pools.need_mut(pool)?.events.insert(index, handle);
     Ok(())
+}
+
+fn create_counter(
+    ze: &mut Session<'_>,
+    context: u64,
+    device: u64,
+    desc: In<ze_event_counter_based_desc_t>,
+    out: Out<u64>,
+) -> Outcome {
+    let (it, given) = (desc.get().unwrap_or_default(), desc.given() && out.given());
+    ze.admit(calls::zeEventCounterBasedCreate(
+        context,
+        device,
+        given,
+        it.flags,
+        it.signal,
+        it.wait,
+        !it.pNext.is_null(),
+    ))?;
+    ze.create(out, |ze| &mut ze.events, Event::new(context, true)).map(drop)
 }
 
 fn destroy(ze: &mut Session<'_>, event: u64) -> Outcome {
@@ -176,7 +192,7 @@ fn destroy(ze: &mut Session<'_>, event: u64) -> Outcome {
     ze.note_late_destruction(event);
     let call = ze.machine.journal.call;
     let Event { pool, index, .. } = ze.events.remove(event, call)?;
-    ze.pools.need_mut(pool)?.events.remove(&index);
+    ze.pools.need_mut(pool).into_iter().for_each(|pool| _ = pool.events.remove(&index));
     Ok(())
 }
 
@@ -201,6 +217,7 @@ entries! {
     zeEventPoolCreate => create_pool,
     zeEventPoolDestroy => destroy_pool,
     zeEventCreate => create,
+    zeEventCounterBasedCreate => create_counter,
     zeEventDestroy => destroy,
     zeEventHostReset => host_reset,
 }

@@ -87,6 +87,10 @@ fn make_resident(ze: &mut Session<'_>, context: u64, device: u64, image: u64) ->
     ze.admit(calls::zeContextMakeImageResident(context, device, image)).map(drop)
 }
 
+fn evict(ze: &mut Session<'_>, context: u64, device: u64, image: u64) -> Outcome {
+    ze.admit(calls::zeContextEvictImage(context, device, image)).map(drop)
+}
+
 fn pixels(ze: &LevelZero, image: u64, part: Option<ze_image_region_t>) -> Pixels {
     match part {
         Some(it) => {
@@ -240,6 +244,7 @@ entries! {
     zeImageCreate => create,
     zeImageDestroy => destroy,
     zeContextMakeImageResident => make_resident,
+    zeContextEvictImage => evict,
     zeCommandListAppendImageCopyFromMemory => upload,
     zeCommandListAppendImageCopyFromMemoryExt => upload_pitched,
     zeCommandListAppendImageCopyToMemory => download,

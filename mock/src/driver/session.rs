@@ -105,6 +105,16 @@ impl<'a, D: Driver> Session<'a, D> {
 
     #[inline(always)]
     fn flush(&mut self) {
+        let is_due = |it: &Locked<D>| {
+            it.watches_host || it.driver.machine().has_output() || it.driver.machine().journal.has_news()
+        };
+        if self.guard.as_deref().is_some_and(is_due) {
+            self.speak();
+        }
+    }
+
+    #[inline(never)]
+    fn speak(&mut self) {
         let Some(Locked { driver, sink, watches_host }) = self.guard.as_deref_mut() else { return };
         if driver.machine().has_output() {
             super::output::print(driver.machine_mut(), sink.is_some());
@@ -120,7 +130,6 @@ impl<'a, D: Driver> Session<'a, D> {
     }
 }
 
-#[inline(never)]
 fn pass_on(journal: &mut Journal, sink: &mut dyn Sink) {
     sink.call(journal.call, std::mem::take(&mut journal.unmodelled));
     let trace = journal.take_trace();

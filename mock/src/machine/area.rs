@@ -117,6 +117,16 @@ impl Area {
         if self.is_dense() { Self::run(self.offset, self.size()) } else { self }.each_row()
     }
 
+    /// Visits its [`runs`](Self::runs), at less cost if it is one row.
+    #[inline(always)]
+    pub(super) fn each_run(self, mut visit: impl FnMut(Range<u64>)) {
+        if !self.is_row() {
+            self.runs().for_each(visit);
+        } else if self.extent[0] > 0 {
+            visit(self.offset..self.offset + self.extent[0]);
+        }
+    }
+
     /// Whether it has gaps, and so many rows that they are not worth a record each.
     #[inline]
     pub(super) fn has_many_rows(&self) -> bool {

@@ -152,7 +152,9 @@ impl Armed {
     /// Whether it counts the driver's call `index`, which is part of the call `origin`.
     fn counts(&mut self, index: usize, origin: Origin) -> bool {
         match &mut self.counted {
-            Some(last) => self.fault.call() == Some(origin.name) && std::mem::replace(last, origin.number) != origin.number,
+            Some(last) => {
+                self.fault.call() == Some(origin.name) && std::mem::replace(last, origin.number) != origin.number
+            }
             None => self.call.is_none_or(|at| at == index),
         }
     }

@@ -322,6 +322,22 @@ impl History {
         self.push(QueueAccesses::new(queue, clock.clone(), stamp));
     }
 
+    /// Records a row in place of all else, if all else is in the queue's first `settled` commands. Nothing can race with it then.
+    #[inline(always)]
+    pub(super) fn renew(&mut self, queue: QueueId, settled: u64, stamp: Stamp, area: Area) -> bool {
+        let ([only], [], [width @ (1..), 1, 1]) = (&mut self.queues[..], &self.programs[..], area.extent) else {
+            return false;
+        };
+        let is_plain = self.crowd.is_none() && only.boxes.is_empty() && only.clock.points().is_empty();
+        let is_settled = is_plain && only.queue == queue && only.latest.count <= settled;
+        if is_settled {
+            let row = Spans::One(area.offset..area.offset + width, stamp);
+            (only.reads, only.writes) = if stamp.mode.writes() { (Spans::None, row) } else { (row, Spans::None) };
+            only.latest = stamp;
+        }
+        is_settled
+    }
+
     /// The first `settled` commands of the queue can race with nothing any more.
     #[inline]
     pub(super) fn record(&mut self, queue: QueueId, settled: u64, stamp: Stamp, area: Area) {

@@ -57,25 +57,45 @@ impl Machine {
             return self.programs.place(point, task.may_acquire(), clock, &self.queues);
         }
         work.each_access(|access| {
-            let before = |queue| if queue == point.queue { u64::MAX } else { clock.count(queue) };
             let mode = if let Work::Claim(_) = work { Mode::Write } else { access.mode() };
             let (original, area) = (self.original(access.region.allocation), access.region.area);
-            let stamp = Stamp { count: point.count, origin, mode };
-            self.check_access(original, area, stamp, Some(point.queue), before);
-            let (history, settled) =
-                (&mut self.memory[original].history, self.programs.settled(&self.queues, point.queue));
-            if !self.programs.is_idle() {
-                history.divide(point.queue, stamp, clock, &self.programs);
-            }
-            history.record(point.queue, settled, stamp, area);
-            // A pending program may race with what this write covers, and yet come before the write.
-            if access.writes && self.programs.is_idle() {
-                history.supersede(area, clock);
+            let (stamp, settled) =
+                (Stamp { count: point.count, origin, mode }, self.programs.settled(&self.queues, point.queue));
+            if !(self.programs.is_idle() && self.memory[original].history.renew(point.queue, settled, stamp, area)) {
+                self.record_among_others(original, access, stamp, (point.queue, settled), clock);
             }
             if access.reads {
                 self.memory[access.region.allocation].watch(point, area);
             }
         });
+    }
+
+    #[inline(never)]
+    fn record_among_others(
+        &mut self,
+        original: AllocationId,
+        access: Access,
+        stamp: Stamp,
+        (own, settled): (QueueId, u64),
+        clock: &Clock,
+    ) {
+        let area = access.region.area;
+        self.check_access(
+            original,
+            area,
+            stamp,
+            Some(own),
+            |queue| if queue == own { u64::MAX } else { clock.count(queue) },
+        );
+        let history = &mut self.memory[original].history;
+        if !self.programs.is_idle() {
+            history.divide(own, stamp, clock, &self.programs);
+        }
+        history.record(own, settled, stamp, area);
+        // A pending program may race with what this write covers, and yet come before the write.
+        if access.writes && self.programs.is_idle() {
+            history.supersede(area, clock);
+        }
     }
 
     /// Checks an access that the call in progress makes. It comes before all later commands, so it is remembered
@@ -113,6 +133,9 @@ impl Machine {
         queue: Option<QueueId>,
         before: impl Fn(QueueId) -> u64,
     ) {
+        if self.memory[original].history.is_empty() {
+            return;
+        }
         self.prune(original);
         let history = &self.memory[original].history;
         if !history.may_clash(queue, area, stamp.mode) {

@@ -117,8 +117,10 @@ impl Work {
     }
 
     #[cold]
-    fn each_access_of(parts: &[Self], visit: &mut dyn FnMut(Access)) {
-        parts.iter().for_each(|part| part.each_access(&mut *visit));
+    fn accesses_of(parts: &[Self]) -> Vec<Access> {
+        let mut all = Vec::new();
+        parts.iter().for_each(|part| part.each_access(|access| all.push(access)));
+        all
     }
 
     /// Visits each use of memory, reads of a copy first.
@@ -126,7 +128,7 @@ impl Work {
     pub(super) fn each_access(&self, mut visit: impl FnMut(Access)) {
         match self {
             Self::Nothing | Self::Program(_) => {}
-            Self::Parts(parts) => Self::each_access_of(parts, &mut visit),
+            Self::Parts(parts) => Self::accesses_of(parts).into_iter().for_each(visit),
             Self::Claim(dst) | Self::Upload { dst, .. } | Self::Fill { dst, .. } => visit(Access::write(*dst)),
             Self::Copy { dst, src } | Self::Move { dst, src } => {
                 visit(Access::read(*src));

@@ -11,7 +11,7 @@ use crate::rig::{Rig, show};
 const ROOM: usize = 4096;
 
 /// Each `«guard»` is needed. `STEP` is from 1 to 31, `INDEX` is the thread's place in the grid, and `v` is its value.
-const PHASES: [(FindingKind, &str); 7] = [
+const PHASES: [(FindingKind, &str); 8] = [
     // Through shared memory, between any two threads of a block.
     (
         FindingKind::Race,
@@ -37,6 +37,12 @@ const PHASES: [(FindingKind, &str); 7] = [
         "setp.ne.u32 p, t, 0; @p bra END; mov.u32 i, %ctaid.x; mad.wide.u32 c, i, 4, own; st.global.u32 [c + 4], 7;
         «fence.acq_rel.gpu;» atom.global.add.u32 w, [own], 1; setp.ne.u32 p, w, BLOCKS - 1; @p bra END; fence.acq_rel.gpu;
         ld.global.v2.u32 {w, i}, [own + 8]; ld.global.u32 s, [own + 4]; add.u32 v, v, w; add.u32 v, v, s; END:",
+    ),
+    // The last block to arrive has seen the others' tickets, so it may reset their counter with no fence.
+    (
+        FindingKind::Race,
+        "setp.ne.u32 p, t, 0; @p bra END; atom.global.add.u32 w, [own], 1; «setp.ne.u32 p, w, BLOCKS - 1; @p bra END;»
+        ld.global.u32 i, [own]; add.u32 v, w, i; st.global.u32 [own], 0; END:",
     ),
     // A spin lock round a counter.
     (

@@ -62,3 +62,13 @@ cases:
       - wait, wide = [CUstreamBatchMemOpParams(CU_STREAM_MEM_OP_WAIT_VALUE_32, p, 5), CUstreamBatchMemOpParams(CU_STREAM_MEM_OP_WRITE_VALUE_64, p + 8, 1 << 32)]
       - cuStreamBatchMemOp_v2(s, 4, [put, wait, CUstreamBatchMemOpParams(CU_STREAM_MEM_OP_BARRIER), wide], 0)
       - assert read(p, 16) == words(5, 0, 0, 1)
+
+  - id: cuda/batch/on-a-destroyed-stream
+    needs: findings
+    with: stream
+    steps:
+      - copy = CUDA_MEMCPY3D_BATCH_OP(CUmemcpy3DOperand(1, p), CUmemcpy3DOperand(1, p + 32), CUextent3D(4, 1, 1), 1)
+      - cuMemcpy3DBatchAsync_v2(1, copy, 0, s)
+      - cuStreamDestroy(s)
+      - cuMemcpy3DBatchAsync_v2(1, copy, 0, s) -> undefined
+      - cuMemPrefetchBatchAsync([p], [64], 1, [CUmemLocation(1, 0)], [0], 1, 0, s) -> undefined

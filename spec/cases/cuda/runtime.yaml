@@ -126,6 +126,7 @@ cases:
       - cudaFreeAsync(null, null)
 
   - id: cuda-runtime/alloc/kinds
+    needs: host_registration
     with: memory
     steps:
       - plain = pages(4096)
@@ -313,6 +314,10 @@ cases:
       - cudaStreamBeginCapture(s, 0)
       - cudaMalloc(4) -> stream_capture_unsupported
       - cudaStreamEndCapture(s) -> stream_capture_invalidated
+      - cudaStreamBeginCapture(s, 2)
+      - p = cudaMalloc(4)
+      - cudaGraphDestroy(cudaStreamEndCapture(s))
+      - cudaFree(p)
 
   - id: cuda-runtime/fault/by-its-own-name
     simulate: {faults: ["fail:cudaMalloc:2", "fail:cudaStreamSynchronize:1:unknown"]}

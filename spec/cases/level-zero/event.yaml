@@ -173,6 +173,28 @@ cases:
       - e = zeEventCreate(counters, ze_event_desc_t(signal=ZE_EVENT_SCOPE_FLAG_HOST))
       - zeCommandListAppendBarrier(zeCommandListCreateImmediate(ctx, dev, ze_command_queue_desc_t()), e) -> undefined
       - zeCommandListAppendBarrier(list, e)
+  - id: level-zero/event/counter/with-no-pool
+    needs: findings and default_context
+    steps:
+      - zeEventCounterBasedCreate(null, dev, ze_event_counter_based_desc_t()) -> invalid_null_handle
+      - zeEventCounterBasedCreate(ctx, dev, null) -> invalid_null_pointer
+      - zeEventCounterBasedCreate(ctx, dev, ze_event_counter_based_desc_t(flags=128)) -> invalid_enumeration
+      - zeEventCounterBasedCreate(ctx, dev, ze_event_counter_based_desc_t(signal=8)) -> invalid_enumeration
+      - zeEventCounterBasedCreate(ctx, dev, ze_event_counter_based_desc_t(wait=8)) -> invalid_enumeration
+      - zeEventCounterBasedCreate(ctx, dev, ze_event_counter_based_desc_t(flags=24)) -> invalid_argument
+      - zeEventCounterBasedCreate(ctx, dev, ze_event_counter_based_desc_t(flags=40)) -> invalid_argument
+      - zeEventCounterBasedCreate(ctx, dev, ze_event_counter_based_desc_t(flags=48)) -> invalid_argument
+      - zeEventCounterBasedCreate(ctx, dev, ze_event_counter_based_desc_t(flags=64)) -> unsupported_feature
+      - zeEventCounterBasedCreate(ctx, dev, ze_event_counter_based_desc_t(pNext=counter_based())) -> unsupported_feature
+      - zeEventDestroy(zeEventCounterBasedCreate(ctx, dev, ze_event_counter_based_desc_t(flags=8)))
+      - zeEventDestroy(zeEventCounterBasedCreate(ctx, dev, ze_event_counter_based_desc_t(flags=16)))
+      - e = zeEventCounterBasedCreate(ctx, dev, ze_event_counter_based_desc_t(flags=39))
+      - h = allocate(host, 1)
+      - zeCommandListAppendMemoryFill(list, h, cell(bytes(1)), 1, 1, e)
+      - zeEventHostSynchronize(e, forever)
+      - assert peek(h, 1) == bytes(1)
+      - zeEventHostReset(e) -> undefined
+      - zeEventDestroy(e)
   - id: level-zero/pool/counters-for-ipc
     steps:
       - zeEventPoolCreate(ctx, ze_event_pool_desc_t(pNext=counter_based(), flags=ZE_EVENT_POOL_FLAG_IPC, count=1), 0, null) -> unsupported_feature

@@ -68,6 +68,9 @@ cases:
       - zeCommandListAppendImageCopyFromMemoryExt(list, i, null, null, 4, 16) -> invalid_null_pointer
       - zeCommandListAppendImageCopyToMemoryExt(list, null, i, null, 4, 16) -> invalid_null_pointer
       - zeContextMakeImageResident(ctx, dev, i)
+      - zeContextEvictImage(null, dev, i) -> invalid_null_handle
+      - zeContextEvictImage(ctx, dev, null) -> invalid_null_handle
+      - zeContextEvictImage(ctx, dev, i)
       - zeCommandListAppendImageCopyFromMemoryExt(list, i, h, null, 4, 16)
       - zeCommandListAppendImageCopyToMemoryExt(list, h, i, null, 4, 16)
       - finish(list)

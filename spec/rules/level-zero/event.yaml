@@ -65,6 +65,25 @@ calls:
         says: takes place {index} of {pool}, where {event_at(pool, index)} is
         basis: documented
 
+  # Flag 8 is for other processes, and 16 and 32 are for the times of the device and of the host. No two of these go together.
+  - call: zeEventCounterBasedCreate
+    params: {context: context, device: device, out: bool, flags: size, signal: scope, wait: scope, is_extended: bool}
+    fails: out_of_device_memory
+    source: Intel's compute-runtime, event.cpp
+    rules:
+      - use: place(context, device, out)
+      - use: enumeration(flags < 128 and known(signal) and known(wait))
+      - id: level-zero/event/counter-flags-clash
+        when: flags % 64 >= 24 and (flags % 64 < 32 or flags % 64 >= 40)
+        then: invalid_argument
+        basis: documented
+      - id: level-zero/event/counter-outside
+        when: is_extended or flags >= 64
+        then: unmodelled
+        says: is not modelled for a graph's event, or with a chained descriptor
+        basis: assumed
+        source: The simulator keeps each event's count itself.
+
   - call: zeEventDestroy
     params: &event {event: event}
     rules:

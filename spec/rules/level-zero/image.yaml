@@ -85,10 +85,11 @@ calls:
       - use: idle(image)
 
   - call: zeContextMakeImageResident
-    params: {context: context, device: device, image: image}
-    rules:
+    params: &residency {context: context, device: device, image: image}
+    rules: &resident
       - use: place(context, device, true)
       - use: live(image, object.image)
+  - {call: zeContextEvictImage, params: *residency, rules: *resident}
 
   - call: zeCommandListAppendImageCopyFromMemory
     params: &with_memory {list: command_list, image: image, ptr: pointer, signal: event, waits: event list}

@@ -30,7 +30,9 @@ impl Generator<'_> {
             _ = match (s.below(24), self.ends()) {
                 (0, _) => step!(s, "cuStream{}({stream})", s.pick(&["Synchronize", "Query"])),
                 (1, _) => step!(s, "cuEventQuery({event})"),
-                (2..12, Some((dst, _, length))) => step!(s, "cuMemsetD8Async({dst}, {}, {length}, {stream})", s.below(256)),
+                (2..12, Some((dst, _, length))) => {
+                    step!(s, "cuMemsetD8Async({dst}, {}, {length}, {stream})", s.below(256))
+                }
                 (12..20, Some((dst, src, length))) => step!(s, "cuMemcpyAsync({dst}, {src}, {length}, {stream})"),
                 _ => step!(s, "cuStreamIsCapturing({stream})"),
             };
@@ -53,7 +55,8 @@ impl Generator<'_> {
             let node = match (kind, params) {
                 (0, _) => bind!(s, 'n', "cuGraphAddChildGraphNode({graph}, [{last}], 1, cuGraphCreate(0))"),
                 (1, _) => bind!(s, 'n', "cuGraphAddEventRecordNode({graph}, [{last}], 1, cuEventCreate(2))"),
-                (_, Some(it)) => bind!(s, 'n', "cuGraphAddMemsetNode({graph}, [{last}], 1, {it}, ctx)").inspect(|it| fills.push(it.clone())),
+                (_, Some(it)) => bind!(s, 'n', "cuGraphAddMemsetNode({graph}, [{last}], 1, {it}, ctx)")
+                    .inspect(|it| fills.push(it.clone())),
                 _ => None,
             };
             last = node.unwrap_or(last);

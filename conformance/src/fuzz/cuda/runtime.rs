@@ -24,7 +24,13 @@ impl Generator<'_> {
             _ => {
                 let (height, pitch) = (1 + s.below(length.min(3)), length / 3);
                 step!(s, "cudaDeviceSynchronize()");
-                step!(s, "cudaMemcpy2D({dst}, {}, {src}, {pitch}, {}, {height}, {})", s.or(pitch, &[1]), s.below(pitch + 1), kind());
+                step!(
+                    s,
+                    "cudaMemcpy2D({dst}, {}, {src}, {pitch}, {}, {height}, {})",
+                    s.or(pitch, &[1]),
+                    s.below(pitch + 1),
+                    kind()
+                );
                 step!(s, "cudaDeviceSynchronize()");
             }
         }

@@ -22,8 +22,9 @@ pub(crate) static API: DriverApi = DriverApi {
     vendor: Vendor::Nvidia,
     simulate: |settings| {
         // SAFETY: the simulated driver gives each symbol the signature that the ABI declares.
-        static FUNCTIONS: LazyLock<Library> =
-            LazyLock::new(|| runtime::beside(library(unsafe { Functions::from_lookup(drygpu_mock_cuda::lookup) }), &runtime::SIMULATED));
+        static FUNCTIONS: LazyLock<Library> = LazyLock::new(|| {
+            runtime::beside(library(unsafe { Functions::from_lookup(drygpu_mock_cuda::lookup) }), &runtime::SIMULATED)
+        });
         drygpu_mock_cuda_runtime::start_thread();
         Ok(Box::new(Bound(Simulator::new(settings)?, FUNCTIONS.clone())))
     },
@@ -31,7 +32,9 @@ pub(crate) static API: DriverApi = DriverApi {
         // SAFETY: the simulated driver is a CUDA driver, and the adapter stays on the bound thread.
         Ok(Box::new(cuda_adapter(unsafe { Driver::from_lookup(drygpu_mock_cuda::lookup) }?, devices)?))
     },
-    load: || Ok(runtime::beside(library(Driver::load_functions().map_err(|error| error.message)?), &runtime::INSTALLED)),
+    load: || {
+        Ok(runtime::beside(library(Driver::load_functions().map_err(|error| error.message)?), &runtime::INSTALLED))
+    },
     environment: &[],
     start,
     settle,
@@ -40,10 +43,14 @@ pub(crate) static API: DriverApi = DriverApi {
         let parts = ["CtxCreate", "CtxDestroy", "CtxDetach", "PrimaryCtxRe", "EnablePeer", "Set", "Trim"];
         let is_of_code =
             ["cuFunc", "cuKernel", "cuParam", "cuGraph", "cuMemSetAccess"].iter().any(|start| call.starts_with(start));
-        call != "cuCtxSetCurrent" && !call.starts_with("cuStream") && !is_of_code && parts.iter().any(|part| call.contains(part))
+        call != "cuCtxSetCurrent"
+            && !call.starts_with("cuStream")
+            && !is_of_code
+            && parts.iter().any(|part| call.contains(part))
     },
     takes_memory: |call| {
-        ["cuCtxDestroy", "cuCtxDetach", "cuDevicePrimaryCtxRelease", "cuDevicePrimaryCtxReset", "cudaDeviceReset"].contains(&call)
+        ["cuCtxDestroy", "cuCtxDetach", "cuDevicePrimaryCtxRelease", "cuDevicePrimaryCtxReset", "cudaDeviceReset"]
+            .contains(&call)
     },
     reveals_faults: &["cuCtxSynchronize"],
     lifetimes: &[

@@ -56,7 +56,8 @@ pub(crate) fn missing(case: &Case) -> Option<String> {
 /// Registers a variable of `size` bytes with the simulated runtime, as nvcc's code does, and gives its symbol.
 pub(super) fn register_variable(size: u32) -> u64 {
     // The runtime keeps this address for as long as the process lasts.
-    let module = format!(".version 7.0 .target sm_70 .address_size 64 .global .b8 it[{size}];\0").leak().as_ptr() as u64;
+    let module =
+        format!(".version 7.0 .target sm_70 .address_size 64 .global .b8 it[{size}];\0").leak().as_ptr() as u64;
     let register = drygpu_mock_cuda_runtime::modelled("__cudaRegisterVar").expect("nvcc's code calls it");
     // SAFETY: it takes the code, the symbol, an address that is not used, and the name.
     let register = unsafe { std::mem::transmute::<*const c_void, extern "C" fn(u64, u64, u64, u64)>(register) };

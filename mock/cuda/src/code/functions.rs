@@ -8,9 +8,16 @@ use drygpu_mock::machine::Failure;
 use drygpu_mock::validation::{Face, Outcome};
 
 use super::attributes::{About, CACHE_CONFIG, Settings};
-use super::legacy::Prepared;
 use crate::spec::{calls, function_attribute};
 use crate::{Cuda, Session};
+
+/// What the legacy calls have set for the next launch.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Prepared {
+    pub block: Option<[u32; 3]>,
+    pub shared: u32,
+    pub parameters: Vec<u8>,
+}
 
 #[derive(Debug)]
 pub(crate) struct Function {

@@ -4,17 +4,10 @@
 use drygpu_mock::driver::{Count, InArray};
 use drygpu_mock::validation::{Face, Outcome};
 
-use super::functions::about;
+use super::functions::{Prepared, about};
 use super::launch::{Entry, Parameters, launch};
 use crate::spec::calls;
 use crate::{Cuda, Session};
-
-#[derive(Clone, Debug, Default)]
-pub(super) struct Prepared {
-    block: Option<[u32; 3]>,
-    shared: u32,
-    parameters: Vec<u8>,
-}
 
 fn prepared(cuda: &mut Cuda, function: u64) -> Outcome<&mut Prepared> {
     Ok(&mut cuda.functions.need_mut(function)?.prepared)

@@ -143,7 +143,13 @@ impl Cuda {
 
     /// For a question about an event. One that `waits` invalidates the capture that has the event.
     #[inline]
+    #[inline(always)]
     pub(crate) fn admit_event(&mut self, event: u64, waits: bool) -> Outcome {
+        if self.captures.events.is_empty() { Ok(()) } else { self.admit_captured_event(event, waits) }
+    }
+
+    #[cold]
+    fn admit_captured_event(&mut self, event: u64, waits: bool) -> Outcome {
         let id = self.captures.events.get(&event).map(|at| at.id);
         let outcome = self.admit(calls::captured_event(self.captures.status(id)));
         self.spoiling(id.filter(|_| waits), outcome)

@@ -30,7 +30,12 @@ impl GraphMemory {
     pub(super) fn params(&self) -> CUDA_MEM_ALLOC_NODE_PARAMS {
         let location = CUmemLocation { r#type: CU_MEM_LOCATION_TYPE_DEVICE, id: self.ordinal };
         let pool = CUmemPoolProps { allocType: CU_MEM_ALLOCATION_TYPE_PINNED, location, ..Default::default() };
-        CUDA_MEM_ALLOC_NODE_PARAMS { poolProps: pool, bytesize: self.size as usize, dptr: self.address, ..Default::default() }
+        CUDA_MEM_ALLOC_NODE_PARAMS {
+            poolProps: pool,
+            bytesize: self.size as usize,
+            dptr: self.address,
+            ..Default::default()
+        }
     }
 }
 
@@ -74,7 +79,8 @@ impl Cuda {
         let request = Request { flags: POOLED | DORMANT, ..Request::new(Kind::Device, Some(gpu), size) };
         let allocation = self.machine.allocate(request)?;
         self.machine.memory[allocation].is_intermittent = true;
-        let (address, ordinal) = (self.machine.memory[allocation].base, self.ordinal_of(&self.machine.memory[allocation]));
+        let (address, ordinal) =
+            (self.machine.memory[allocation].base, self.ordinal_of(&self.machine.memory[allocation]));
         let memory = Arc::new(GraphMemory { address, allocation, ordinal, size, has_free: false.into() });
         self.graphs.memory.insert(address, Arc::clone(&memory));
         Ok((Action::Allocate(memory), address))

@@ -74,7 +74,14 @@ impl Cuda {
     }
 }
 
-fn create(cuda: &mut Session<'_>, out: Out<u64>, data: u64, destroy: Option<HostFunction>, count: u32, flags: u32) -> Outcome {
+fn create(
+    cuda: &mut Session<'_>,
+    out: Out<u64>,
+    data: u64,
+    destroy: Option<HostFunction>,
+    count: u32,
+    flags: u32,
+) -> Outcome {
     cuda.admit(calls::cuUserObjectCreate(out.given() && destroy.is_some(), count, flags))?;
     let object = Arc::new(UserObject(destroy.ok_or(Failure::Unsound("the function is null"))?, data));
     let Cuda { graphs, machine, .. } = &mut **cuda;

@@ -154,7 +154,8 @@ fn prefetch_batch(
     flags: u64,
     stream: u64,
 ) -> Outcome {
-    let (stream, given) = (named(cuda, stream), [addresses, sizes, firsts].iter().all(|it| it.given()) && places.given());
+    let (stream, given) =
+        (named(cuda, stream), [addresses, sizes, firsts].iter().all(|it| it.given()) && places.given());
     // SAFETY: the caller vouches for both counts.
     let (ranges, places) = unsafe { ([addresses, sizes].map(|it| items(it, count)), Runs::new(places, firsts, kinds)) };
     cuda.admit(calls::cuMemPrefetchBatchAsync(given && places.cover(count), flags, stream, stream <= 1))?;

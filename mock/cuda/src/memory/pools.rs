@@ -104,8 +104,9 @@ impl Pool {
 impl Cuda {
     fn default_pool(&mut self, ordinal: i32) -> Outcome<u64> {
         if self.device_mut(ordinal)?.default_pool == 0 {
-            self.device_mut(ordinal)?.default_pool =
-                self.pools.insert(Pool::new(Site(location::DEVICE, ordinal, false), true, 0), self.machine.journal.call);
+            self.device_mut(ordinal)?.default_pool = self
+                .pools
+                .insert(Pool::new(Site(location::DEVICE, ordinal, false), true, 0), self.machine.journal.call);
         }
         Ok(self.device_mut(ordinal)?.default_pool)
     }

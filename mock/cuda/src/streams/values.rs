@@ -53,7 +53,13 @@ fn give(cuda: &mut Session<'_>, stream: u64, address: u64, value: u64, size: u64
 }
 
 /// Those before one that is refused stay queued. In a capture, each becomes a node.
-fn batch(cuda: &mut Session<'_>, stream: u64, count: Count, all: InArray<CUstreamBatchMemOpParams>, flags: u32) -> Outcome {
+fn batch(
+    cuda: &mut Session<'_>,
+    stream: u64,
+    count: Count,
+    all: InArray<CUstreamBatchMemOpParams>,
+    flags: u32,
+) -> Outcome {
     let stream = named(cuda, stream);
     cuda.admit(calls::cuStreamBatchMemOp(stream, count.items(), all.given(), flags))?;
     for mut it in all.items(count) {

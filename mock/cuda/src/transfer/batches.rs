@@ -94,7 +94,8 @@ fn ends(cuda: &mut Session<'_>, it: CUDA_MEMCPY3D_BATCH_OP) -> Outcome<(Place, P
     let bytes = |elements: usize| (elements as u64).saturating_mul(dst.max(src).max(1));
     let [dst, src] = ends.map(|mut end| {
         let (address, CUoffset3D { x, y, z }) = (*end.ptr(), *end.offset());
-        let side = Side { memory_type: CU_MEMORYTYPE_UNIFIED, address, array: address, origin: [0; 3], pitch: 0, rows: 0 };
+        let side =
+            Side { memory_type: CU_MEMORYTYPE_UNIFIED, address, array: address, origin: [0; 3], pitch: 0, rows: 0 };
         match *end.r#type() {
             CU_MEMCPY_OPERAND_TYPE_ARRAY => {
                 Side { memory_type: CU_MEMORYTYPE_ARRAY, origin: [bytes(x), y as u64, z as u64], ..side }

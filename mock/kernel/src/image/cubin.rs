@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use object::read::elf::{ElfFile64, ElfSection64};
+use object::read::elf::ElfSection64;
 use object::{LittleEndian, Object, ObjectSection, ObjectSymbol, SymbolKind};
 
-use super::{Error, lines, number, part};
+use super::lines::{self, Elf};
+use super::{Error, number, part};
 use crate::ir::{Function, Functions, Kernel, Module, Parameter, Unsupported, Variable};
 use crate::ptx::{self, Target, Unit};
 
@@ -24,8 +25,6 @@ const ONE_ARCHITECTURE: u8 = 0x09;
 
 const NO_PTX: &str = "machine code alone, since it came with no PTX (build it under `drygpu exec`, or with `-lineinfo` \
     or `-gencode arch=compute_XX,code=compute_XX`, and clear any cache of compiled kernels)";
-
-pub(super) type Elf<'a> = ElfFile64<'a, LittleEndian>;
 
 /// What a cubin tells without its machine code being read.
 #[derive(Clone, Debug)]

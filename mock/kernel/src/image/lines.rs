@@ -8,8 +8,9 @@ use std::collections::BTreeMap;
 use gimli::{DebugLine, DebugLineOffset, LineInstruction, LineRow, LittleEndian, Reader};
 use object::{Object, ObjectSection, ObjectSymbol, RelocationTarget};
 
-use super::cubin::Elf;
 use crate::ptx::is_library;
+
+pub(super) type Elf<'a> = object::read::elf::ElfFile64<'a, object::LittleEndian>;
 
 /// NVIDIA's opcode that names the row from which the following ones were inlined.
 const INLINED_AT: u8 = 0x90;

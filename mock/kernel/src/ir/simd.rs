@@ -226,6 +226,31 @@ impl<const LEVEL: usize> Simd<LEVEL> {
         );
     }
 
+    /// Starts to bring 128 bytes into the cache. Any address will do.
+    #[inline(always)]
+    pub(crate) fn prefetch(self, bytes: *const u8) {
+        let lines = [bytes, bytes.wrapping_add(64)];
+        x86! {
+            2 => lines.into_iter().for_each(|line| _mm_prefetch::<_MM_HINT_T0>(line.cast())),
+            1 => lines.into_iter().for_each(|line| _mm_prefetch::<_MM_HINT_T0>(line.cast())),
+        }
+        _ = lines;
+    }
+
+    /// The low half of each lane.
+    #[inline(always)]
+    pub(crate) fn narrow(self, row: &[u64; LANES]) -> Words {
+        x86!(2 => {
+            let [a, b, c, d]: [__m512i; 4] = cast(row);
+            let even = _mm512_setr_epi32(0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
+            cast(&[_mm512_permutex2var_epi32(a, even, b), _mm512_permutex2var_epi32(c, even, d)])
+        });
+        each_lane(
+            #[inline(always)]
+            |lane| row[lane] as u32,
+        )
+    }
+
     /// For each lane, the word of `table` at the low five bits of its index.
     #[inline(always)]
     pub(crate) fn look_up(self, table: &Words, indices: &Words) -> Words {

@@ -108,9 +108,31 @@ macro_rules! ordered {
     };
 }
 
+/// The low bits of the quotient of two integers of 32 bits. A double has it exactly, and processors divide those in vectors.
+#[inline(always)]
+fn quotient(a: f64, b: f64) -> u32 {
+    // With this added, the last bits of a double are those of an integer.
+    const SHIFT: f64 = (3_u64 << 51) as f64;
+    ((a / b).trunc() + SHIFT).to_bits() as u32
+}
+
 /// The routine for an operation on a type. Flags are integers of one bit.
 pub fn binary(operation: Binary, int: Int) -> Routine {
+    macro_rules! divide {
+        ($type:ty) => {
+            match operation {
+                Divide => Routine::vector(
+                    |a: $type, b: $type| if b == 0 { !0 } else { quotient(a.into(), b.into()) as $type },
+                ),
+                _ => Routine::vector(|a: $type, b: $type| {
+                    if b == 0 { !0 } else { a.wrapping_sub(b.wrapping_mul(quotient(a.into(), b.into()) as $type)) }
+                }),
+            }
+        };
+    }
     match (operation, int.bits) {
+        (Divide | Remainder, 32) if int.signed => return divide!(i32),
+        (Divide | Remainder, 32) => return divide!(u32),
         (And, 1) => return Routine::vector(|a: bool, b: bool| a & b),
         (Or, 1) => return Routine::vector(|a: bool, b: bool| a | b),
         (Xor, 1) => return Routine::vector(|a: bool, b: bool| a ^ b),

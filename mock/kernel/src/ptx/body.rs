@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::declaration::{self, Declaration};
-use super::scopes::{Binding, Label, Scopes};
+use super::scopes::{Binding, Label, Passed, Scopes};
 use super::tokens::{Token, Tokens};
 use super::unit::{Index, Signature};
 use super::{Argument, Error, StateSpace, Type, instructions};
@@ -20,17 +20,6 @@ pub(super) struct Statement<'a> {
     pub arguments: Vec<Argument>,
     pub guard: Option<Guard>,
     pub location: Location,
-}
-
-/// A `.param` of a function or of a call. It is kept in registers of up to 8 bytes.
-#[derive(Clone, Debug)]
-pub(super) struct Passed {
-    pub name: String,
-    pub size: u32,
-    pub align: u32,
-    pub registers: Vec<Register>,
-    /// If its address is taken, it is in local memory instead, at the address in this register.
-    pub address: Option<Register>,
 }
 
 #[derive(Default)]

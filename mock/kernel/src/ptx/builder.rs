@@ -2,8 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::body::Passed;
-use super::scopes::Label;
+use super::scopes::{Label, Passed};
 use super::{Argument, StateSpace, Type};
 use crate::ir::{
     Access, Function, Guard, Instruction, Location, Op, Operand, Register, Role, Routine, Space, Width, address,

@@ -3,6 +3,18 @@
 use rustc_hash::FxHashMap;
 
 use super::{Argument, Error, Type};
+use crate::ir::Register;
+
+/// A `.param` of a function or of a call. It is kept in registers of up to 8 bytes.
+#[derive(Clone, Debug)]
+pub(super) struct Passed {
+    pub name: String,
+    pub size: u32,
+    pub align: u32,
+    pub registers: Vec<Register>,
+    /// If its address is taken, it is in local memory instead, at the address in this register.
+    pub address: Option<Register>,
+}
 
 /// What a label stands before.
 #[derive(Clone, Debug, Default)]

@@ -1,11 +1,10 @@
 //! A block's barriers. A warp arrives once all its live lanes have.
 
 use super::compile::Instruction;
-use super::execute::Next;
 use super::race::Clock;
 use super::report::{Bug, Subject};
 use super::state::{BlockState, Core, LaunchState};
-use super::warp::{State, Warp};
+use super::warp::{Next, State, Warp};
 use super::{Code, Kind, Place};
 use crate::ir::{Fault, Op, PORTABLE, WARP_GROUP_BARRIER, lanes};
 
@@ -36,9 +35,12 @@ pub(super) struct Barriers {
 }
 
 impl Barriers {
+    /// Whether any has all that it waits for, when the warps that have not ended have so many lanes.
     #[inline]
-    pub(super) fn are_in_use(&self) -> bool {
-        self.in_use != 0
+    pub(super) fn may_complete(&self, live_threads: u32) -> bool {
+        let is_full =
+            |it: &Barrier| it.arrived > 0 && it.arrived >= if it.expected == 0 { live_threads } else { it.expected };
+        lanes(self.in_use).any(|id| is_full(&self.all[id]))
     }
 
     pub(super) fn clear(&mut self) {
@@ -51,12 +53,13 @@ impl Barriers {
 }
 
 impl Core<'_> {
+    #[inline(always)]
     pub(super) fn barrier(&mut self, instruction: &Instruction, mask: u32) -> Next {
         let (lane, registers) = (mask.trailing_zeros() as usize, &self.warp.registers);
         let [id, expected] = [0, 1].map(|index| registers.get(instruction.sources[index], lane) as u32);
         let tally =
             instruction.sources.get(2).map_or(0, |flags| (registers.at::<u32>(flags.offset) & mask).count_ones());
-        if (id as usize >= COUNT && id != WARP_GROUP_BARRIER) || expected % self.config.lanes != 0 {
+        if (id as usize >= COUNT && id != WARP_GROUP_BARRIER) || (expected != 0 && expected % self.config.lanes != 0) {
             let what = format!("waits at barrier {id} for {expected} threads, but there are {COUNT}, for whole warps");
             self.report_here(Kind::Undefined, lane, what);
             self.fault(Fault::IllegalInstruction, mask);
@@ -85,6 +88,7 @@ impl Core<'_> {
     }
 
     /// Lets the warp arrive, if all its lanes are at one barrier. Says whether it can then go on.
+    #[inline(always)]
     pub(super) fn arrive(&mut self) -> bool {
         let Some(&super::warp::Group { pc, state: state @ State::Arriving(id), .. }) = self.warp.groups.first() else {
             return false;
@@ -136,7 +140,7 @@ pub(super) fn complete(
         for index in lanes(waiting) {
             let warp = &mut warps[index];
             warp.order.acquire(&clock);
-            for group in &warp.groups {
+            for group in warp.groups.iter().filter(|_| code.has_tallies) {
                 for &slot in &code.instructions[group.pc as usize].results {
                     warp.registers.set_row(PORTABLE, slot, &[tally.into(); _], group.lanes);
                     warp.garbage.remove(slot, group.lanes);

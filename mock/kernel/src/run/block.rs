@@ -74,6 +74,7 @@ impl Block {
         self.state.order.enter(&mut launch.timeline);
         self.warps.iter_mut().for_each(|warp| warp.polling.seen = false);
         let (end, mut idle, mut changes) = (launch.executed + BLOCK_TURN, 0, launch.changes);
+        let mut live = self.warps.iter().filter(|warp| warp.live != 0).count() as u32;
         loop {
             let (mut can_run, mut spins) = (false, false);
             for index in 0..self.warps.len() {
@@ -85,10 +86,11 @@ impl Block {
                 let pause = core.turn();
                 spins |= pause == Pause::Spinning;
                 can_run |= pause != Pause::Blocked || core.arrive();
-                can_run |= self.state.barriers.are_in_use()
+                live -= u32::from(core.warp.live == 0);
+                can_run |= self.state.barriers.may_complete(live * config.lanes)
                     && barrier::complete(code, config.lanes, launch, &mut self.state, &mut self.warps);
             }
-            if self.warps.iter().all(|warp| warp.live == 0) {
+            if live == 0 {
                 return Turn::Finished;
             } else if !can_run {
                 self.deadlock(code, config, launch, host);

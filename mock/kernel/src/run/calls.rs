@@ -7,8 +7,8 @@ use std::ops::Range;
 
 use super::Kind;
 use super::compile::Instruction;
-use super::execute::Next;
 use super::state::Core;
+use super::warp::Next;
 use super::warp::State;
 use crate::ir::{Fault, LANES, Op, address, lanes};
 

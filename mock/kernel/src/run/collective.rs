@@ -6,8 +6,8 @@ use smallvec::SmallVec;
 
 use super::Kind;
 use super::compile::Instruction;
-use super::execute::Next;
 use super::state::Core;
+use super::warp::Next;
 use super::warp::State;
 use crate::ir::{LANES, Op, PORTABLE, Row, Simd, lanes};
 

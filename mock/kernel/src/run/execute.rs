@@ -1,8 +1,8 @@
 //! The loop that runs one warp's instructions.
 
-use super::compile::Instruction;
+use super::compile::{Instruction, Kind};
 use super::state::Core;
-use super::warp::State;
+use super::warp::{Next, State};
 use crate::ir::{Op, PORTABLE, Simd, Vectors, for_each_vectors, lanes};
 
 /// The instructions of one turn of a warp, roughly.
@@ -21,14 +21,6 @@ pub(super) enum Pause {
     Spinning,
     /// It has more to do.
     Busy,
-}
-
-/// What the lanes that ran an instruction do next.
-pub(super) enum Next {
-    /// They go on.
-    Continue,
-    /// They have been put in the warp's groups, or have ended.
-    Placed,
 }
 
 for_each_vectors!([] (core: &mut Core<'_>) -> Pause, simd => core.run(simd));
@@ -56,24 +48,61 @@ impl Core<'_> {
                 let (step, registers) = (&code.steps[pc as usize], self.warp.registers.as_mut_ptr());
                 // SAFETY: the compiler gave the step slots of the right widths, in registers of `code`'s size.
                 let mask = active & (unsafe { *registers.add(step.guard as usize).cast::<u32>() } ^ step.invert);
-                if let Some(vector) = &step.vector
-                    && (!self.warp.garbage.is_present() || self.warp.garbage.passes_by(step, active, mask))
-                {
-                    // SAFETY: as above.
-                    unsafe { vector[S](registers, &step.slots, mask) };
+                let is_clean = !self.warp.garbage.is_present();
+                self.pc = pc;
+                let is_done = match step.kind {
+                    Kind::Vector(vector) if is_clean || self.warp.garbage.passes_by(step, active, mask) => {
+                        // SAFETY: as above.
+                        unsafe { vector[S](registers, &step.slots, mask) };
+                        true
+                    }
+                    _ if !is_clean => false,
+                    _ if mask == 0 => true,
+                    Kind::LoadGlobal => simd
+                        .apart(
+                            #[inline(always)]
+                            || self.load_global_words(simd, step, mask),
+                        )
+                        .is_some(),
+                    Kind::LoadShared => simd
+                        .apart(
+                            #[inline(always)]
+                            || self.load_shared_words(simd, step, mask),
+                        )
+                        .is_some(),
+                    Kind::StoreGlobal => simd
+                        .apart(
+                            #[inline(always)]
+                            || self.store_global_words(simd, step, mask),
+                        )
+                        .is_some(),
+                    Kind::StoreShared => simd
+                        .apart(
+                            #[inline(always)]
+                            || self.store_shared_words(simd, step, mask),
+                        )
+                        .is_some(),
+                    Kind::AddShared => simd
+                        .apart(
+                            #[inline(always)]
+                            || self.add_shared_words(simd, step, mask),
+                        )
+                        .is_some(),
+                    _ => false,
+                };
+                if is_done {
                     pc += 1;
                     continue;
                 }
                 let instruction = &code.instructions[pc as usize];
-                self.pc = pc;
-                if self.warp.garbage.is_present() {
+                if !is_clean {
                     self.check_decisions(instruction, step.guard, active, mask);
                 }
                 pc += 1;
                 if mask == 0 {
                     continue;
                 }
-                if let Op::Branch(target) = instruction.op {
+                if let Kind::Branch(target) = step.kind {
                     self.launch.executed += u64::from(pc - from);
                     let pause = if target < pc { self.after_round(end) } else { None };
                     if mask == active && pause.is_none() {
@@ -103,7 +132,7 @@ impl Core<'_> {
             self.launch.executed += u64::from(pc - from);
             self.warp.put(pc, active, State::Ready);
         }
-        if self.warp.lanes_in(State::Parked) == 0 {
+        if self.warp.live == 0 || self.warp.lanes_in(State::Parked) == 0 {
             return Pause::Blocked;
         }
         self.warp.resume(State::Parked, u32::MAX, 0);
@@ -127,8 +156,15 @@ impl Core<'_> {
     #[inline(always)]
     fn execute<const S: usize>(&mut self, simd: Simd<S>, instruction: &Instruction, mask: u32) -> Next {
         match &instruction.op {
-            Op::Load(access, signed) => self.load(simd, instruction, access, *signed, mask),
-            Op::Store(access) => self.store(simd, instruction, access, mask),
+            Op::Load(access, signed) => simd.apart(
+                #[inline(always)]
+                || self.load(simd, instruction, access, *signed, mask),
+            ),
+            Op::Store(access) => simd.apart(
+                #[inline(always)]
+                || self.store(simd, instruction, access, mask),
+            ),
+            Op::Barrier { .. } => return self.barrier(instruction, mask),
             Op::Atomic(access, update) => simd.apart(
                 #[inline(always)]
                 || self.atomic(simd, instruction, access, update, 1, mask),
@@ -159,7 +195,6 @@ impl Core<'_> {
             Op::SignalCopies => self.signal_copies(instruction, mask),
             Op::AwaitSignalledCopies => self.await_signalled_copies(instruction, mask),
             Op::Fence(scope) => self.fence(*scope),
-            Op::Barrier { .. } => return self.barrier(instruction, mask),
             Op::Call(_) | Op::CallThrough => return self.call(instruction, mask),
             Op::Return => return self.leave(mask),
             Op::Allocate { .. } | Op::SaveStack | Op::RestoreStack => self.change_stack(instruction, mask),
@@ -173,6 +208,7 @@ impl Core<'_> {
             Op::Load(..)
             | Op::Store(_)
             | Op::Atomic(..)
+            | Op::Barrier { .. }
             | Op::Branch(_)
             | Op::Compute(_)
             | Op::Collective(..)

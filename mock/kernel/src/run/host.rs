@@ -4,6 +4,7 @@ use std::any::Any;
 use std::ops::Range;
 
 use super::Kind;
+use super::race::SECTOR;
 use crate::ir::Stream;
 
 /// The most bytes that a window has.
@@ -63,6 +64,8 @@ pub struct Touched {
     pub read: Bitmap,
     /// The bytes that plain stores wrote.
     pub written: Bitmap,
+    /// More bytes that plain loads read, and more that plain stores wrote.
+    pub runs: [Range<usize>; 2],
     /// The bytes that volatile or atomic loads read.
     pub strongly_read: Bitmap,
     /// The bytes that volatile or atomic instructions wrote.
@@ -75,7 +78,9 @@ impl Touched {
     /// Whether any of the bytes that were stored count as unwritten.
     pub(super) fn stores_unwritten(&self) -> bool {
         let stored = [&self.written, &self.strongly_written].into_iter();
+        let run = self.unwritten.get(self.runs[1].start / SECTOR..self.runs[1].end / SECTOR).unwrap_or_default();
         stored.flat_map(|bytes| bytes.iter().zip(&self.unwritten)).any(|(stored, unwritten)| stored & unwritten != 0)
+            || run.iter().any(|&unwritten| unwritten != 0)
     }
 }
 

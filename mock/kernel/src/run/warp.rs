@@ -5,15 +5,22 @@
 
 use std::hash::{Hash, Hasher};
 
-use smallvec::SmallVec;
-
 use super::calls::Stack;
 use super::memory::Copies;
 use super::race::WarpOrder;
 use super::registers::Registers;
 use super::unwritten::Garbage;
 
+/// What the lanes that ran an instruction do next.
+pub(super) enum Next {
+    /// They go on.
+    Continue,
+    /// They have been put in the warp's groups, or have ended.
+    Placed,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u8, align(4))]
 pub(super) enum State {
     Ready,
     Parked,
@@ -74,7 +81,7 @@ pub(super) struct Warp {
     /// The lanes that the current instruction has ended.
     pub faulted: u32,
     /// All live lanes but those that are running.
-    pub groups: SmallVec<[Group; 4]>,
+    pub groups: Vec<Group>,
     pub order: WarpOrder,
     /// One for each lane, once any is needed.
     pub stacks: Vec<Stack>,
@@ -101,7 +108,7 @@ impl Warp {
         self.first_thread + lane as u32
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn put(&mut self, pc: u32, lanes: u32, state: State) {
         if let Some(group) = self.groups.iter_mut().find(|group| group.pc == pc && group.state == state) {
             group.lanes |= lanes;
@@ -111,8 +118,16 @@ impl Warp {
     }
 
     /// Takes out the group to run, and gives the instruction at which it would meet the next.
-    #[inline]
+    #[inline(always)]
     pub(super) fn pick(&mut self) -> Option<(Group, u32)> {
+        match self.groups[..] {
+            [Group { state: State::Ready, .. }] => self.groups.pop().map(|only| (only, u32::MAX)),
+            [] | [_] => None,
+            _ => self.pick_among_several(),
+        }
+    }
+
+    fn pick_among_several(&mut self) -> Option<(Group, u32)> {
         let ready = self.groups.iter().enumerate().filter(|(_, group)| group.state == State::Ready);
         let (at, _) = ready.min_by_key(|(_, group)| group.pc)?;
         let group = self.groups.swap_remove(at);
@@ -129,6 +144,13 @@ impl Warp {
     /// Makes those of `lanes` that are in `state` ready, `skip` instructions on.
     #[inline]
     pub(super) fn resume(&mut self, state: State, lanes: u32, skip: u32) {
+        if let [only] = &mut self.groups[..]
+            && only.state == state
+            && only.lanes & !lanes == 0
+        {
+            (only.pc, only.state) = (only.pc + skip, State::Ready);
+            return;
+        }
         while let Some(at) = self.groups.iter().position(|group| group.state == state && group.lanes & lanes != 0) {
             let group = self.groups.swap_remove(at);
             self.put(group.pc, group.lanes & !lanes, state);

@@ -1,7 +1,9 @@
 //! A function's blocks, branches and calls.
 
+use std::collections::BTreeSet;
 use std::mem;
 
+use rustc_hash::FxHashMap;
 use spirv::Op;
 
 use super::builder::Label;
@@ -49,7 +51,7 @@ impl Lowering<'_> {
         self.find_phis(&body)?;
         let exit = Exit { label: self.out.label(), results: self.registers(function.result)? };
         self.inlined.push(index);
-        body.into_iter().try_for_each(|it| self.statement(it, &exit))?;
+        self.blocks(&body, &exit)?;
         self.inlined.pop();
         self.out.place(exit.label);
         if self.out.function.instructions[start..].iter().any(|it| matches!(it.op, ir::Op::Allocate { .. })) {
@@ -61,6 +63,22 @@ impl Lowering<'_> {
         }
         self.out.location = mem::replace(&mut self.frame, outer).caller;
         Ok(exit.results)
+    }
+
+    /// Writes each block once a branch to it has been written, and so after those whose values it uses. Older translators put
+    /// them in any order.
+    fn blocks(&mut self, body: &[Instruction<'_>], exit: &Exit) -> Result<()> {
+        let blocks: Vec<_> = body.chunk_by(|_, next| next.op() != Some(Op::Label)).collect();
+        let label =
+            |at: usize| blocks[at][0].operands.first().copied().filter(|_| blocks[at][0].op() == Some(Op::Label));
+        let first = (0..blocks.len()).find(|&at| label(at).is_some()).map_or(blocks.len(), |at| at + 1);
+        let mut waiting: FxHashMap<Id, usize> = (first..blocks.len()).filter_map(|at| Some((label(at)?, at))).collect();
+        let mut ready: BTreeSet<usize> = (0..first).collect();
+        while let Some(at) = ready.pop_first() {
+            blocks[at].iter().try_for_each(|&it| self.statement(it, exit))?;
+            ready.extend(self.frame.targets.drain(..).filter_map(|id| waiting.remove(&id)));
+        }
+        Ok(())
     }
 
     fn find_phis(&mut self, body: &[Instruction<'_>]) -> Result<()> {
@@ -85,6 +103,7 @@ impl Lowering<'_> {
     /// Goes to a block, if a flag is set or there is none.
     fn go(&mut self, to: Id, flag: Option<Operand>) -> Result<()> {
         let label = *self.frame.labels.get(&to).ok_or("a branch to something that is no block")?;
+        self.frame.targets.push(to);
         let mut moves = Vec::new();
         for (registers, value) in self.frame.phis.get(&(self.frame.block, to)).cloned().unwrap_or_default() {
             moves.extend(registers.into_iter().zip(self.value(value)?).filter(|&(to, from)| from != to.into()));

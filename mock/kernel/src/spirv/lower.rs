@@ -42,6 +42,8 @@ pub(super) struct Frame {
     /// By the block that is left and the one that is entered.
     pub phis: FxHashMap<(Id, Id), Vec<Phi>>,
     pub block: Id,
+    /// The blocks that it branches to.
+    pub targets: Vec<Id>,
     pub position: Position,
     /// Where the call is.
     pub caller: Location,

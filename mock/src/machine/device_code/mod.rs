@@ -6,14 +6,17 @@ mod findings;
 mod heap;
 #[allow(unsafe_code)]
 mod host;
+mod launch;
+mod meter;
 mod module;
 mod program;
 
 use std::collections::BTreeMap;
 
 use drygpu_kernel::ir::Stream;
+pub use launch::{DeviceLaunch, Objects};
 pub use module::{DeviceKernel, DeviceModule, LoadedModule};
-pub use program::{DeviceLaunch, MOST_THREADS, Objects};
+pub use program::MOST_THREADS;
 
 use super::{Machine, Point};
 

@@ -3,12 +3,14 @@
 use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Instant;
 
 use drygpu_kernel::ir::Vectors;
 use drygpu_kernel::run::{self, Config, Progress, Touched};
 
-use super::DeviceKernel;
+use super::DeviceLaunch;
 use super::host::{Host, Opened};
+use super::meter::Meter;
 use crate::machine::{
     Bitmap, CHUNK, Footprint, Geometry, Invalid, Kind, Machine, Program, Step, Task, Trap, View, Work,
 };
@@ -16,43 +18,6 @@ use crate::machine::{
 thread_local! {
     /// A launch of more threads than this does nothing. It is for mutants of the rules, which let absurd grids through.
     pub static MOST_THREADS: Cell<u64> = const { Cell::new(u64::MAX) };
-}
-
-/// A kernel, and what its launch needs to know of the device and the context.
-#[derive(Clone, Debug)]
-pub struct DeviceLaunch {
-    /// The kernel.
-    pub kernel: DeviceKernel,
-    /// The lanes of a warp or a sub-group.
-    pub lanes: u32,
-    /// The device's multiprocessors.
-    pub multiprocessors: u32,
-    /// The most blocks of this launch that the device holds at once.
-    pub resident: u32,
-    /// The bytes of the heap from which kernels allocate.
-    pub heap: u64,
-    /// The values that the front end reads as the launch's environment.
-    pub environment: Vec<u64>,
-    /// The textures and surfaces that it can use.
-    pub objects: Objects,
-}
-
-/// What [`Thread::object`](drygpu_kernel::ir::Thread::object) gives, by handle.
-pub type Objects = Option<Arc<BTreeMap<u64, Arc<dyn std::any::Any + Send + Sync>>>>;
-
-impl DeviceLaunch {
-    /// On warps of 32, with room for 1,024 blocks and a heap of 8 MiB.
-    pub fn new(kernel: DeviceKernel) -> Self {
-        Self {
-            kernel,
-            lanes: 32,
-            multiprocessors: 1,
-            resident: 1024,
-            heap: 8 << 20,
-            environment: Vec::new(),
-            objects: None,
-        }
-    }
 }
 
 struct Running {
@@ -64,6 +29,8 @@ struct Running {
     is_waiting: bool,
     has_waited: bool,
     footprint: Vec<Footprint>,
+    /// From its second slice, so that a short launch never reads the clock.
+    meter: Option<Meter>,
 }
 
 impl Machine {
@@ -93,30 +60,34 @@ impl Machine {
             ..Config::new([x, y, z], block)
         };
         let run = run::Launch::new(Arc::clone(&launch.kernel.code), config).map_err(|_| Invalid::Malformed)?;
-        let (opened, is_waiting, has_waited, footprint) = Default::default();
-        let program = Running { launch, run: Some(Box::new(run)), opened, is_waiting, has_waited, footprint };
+        let (opened, is_waiting, has_waited, footprint, meter) = Default::default();
+        let program = Running { launch, run: Some(Box::new(run)), opened, is_waiting, has_waited, footprint, meter };
         Ok(Work::Program(Task::new(program, |_| true)))
     }
 }
 
 /// The bytes of a window that starts `skipped` bytes into its chunk.
 fn bitmap(bits: &[u32], size: usize, skipped: u64) -> Bitmap {
-    let word = |halves: &[u32]| halves.iter().rev().fold(0, |word, &half| word << 32 | u64::from(half));
-    let bitmap = Bitmap::from_words(&bits.chunks(2).map(word).collect::<Vec<_>>());
+    let (pairs, rest) = bits.as_chunks();
+    let words = pairs.iter().map(|&[low, high]| u64::from(high) << 32 | u64::from(low));
+    let bitmap = Bitmap::from_words(&words.chain(rest.iter().map(|&low| low.into())).collect::<Vec<_>>());
     if skipped == 0 { bitmap } else { bitmap.moved(0..size as u64, skipped) }
 }
 
 impl Running {
     fn footprints(&self, touched: Vec<Touched>) -> Vec<Footprint> {
         let mut all = BTreeMap::new();
-        for Touched { key: (number, offset), size, read, written, strongly_read, strongly_written, unwritten } in
+        for Touched { key: (number, offset), size, read, written, runs, strongly_read, strongly_written, unwritten } in
             touched
         {
             let (allocation, chunk) = (self.opened[&number].0, offset / CHUNK);
             let whole = all.entry((number, chunk)).or_insert_with(|| Footprint::new(allocation, chunk));
             let [read, written, strongly_read, strongly_written, unwritten] =
                 [read, written, strongly_read, strongly_written, unwritten].map(|it| bitmap(&it, size, offset % CHUNK));
-            whole.read.add(&read);
+            let [read_run, written_run] =
+                runs.map(|it| Bitmap::run(offset % CHUNK + it.start as u64..offset % CHUNK + it.end as u64));
+            [read_run, read].iter().for_each(|part| whole.read.add(part));
+            [&mut whole.written, &mut whole.initialized].into_iter().for_each(|sum| sum.add(&written_run));
             whole.atomic_read.add(&strongly_read);
             for (sum, part) in [(&mut whole.written, written), (&mut whole.atomic_written, strongly_written)] {
                 sum.add(&part);
@@ -138,6 +109,7 @@ impl Running {
     }
 
     fn end(&mut self, view: &mut View<'_>) -> Step {
+        self.meter = None;
         let mut ending = self.run.take().expect("a program is not stepped after its end").finish();
         self.footprint = self.footprints(std::mem::take(&mut ending.touched));
         if ending.has_polled && self.may_have_acquired(view) {
@@ -163,9 +135,12 @@ impl Program for Running {
 
     fn step(&mut self, view: &mut View<'_>, budget: u64) -> Step {
         let Some(run) = &mut self.run else { return Step::Done };
+        let start = self.meter.is_some().then(Instant::now);
         match run.step(&mut Host { view, launch: &self.launch, opened: &mut self.opened }, budget) {
             Progress::Done => self.end(view),
             Progress::Busy => {
+                let meter = self.meter.get_or_insert_default();
+                start.inspect(|&start| meter.count(start, &self.launch.kernel.name, run.progress()));
                 self.is_waiting = false;
                 Step::Yield { progress: true }
             }

@@ -60,14 +60,19 @@ impl Allocation {
     }
 
     /// Makes ready for the machine itself to change `area`, which is then no longer watched.
-    #[inline]
+    #[inline(always)]
     fn prepare(&mut self, area: Area) {
         if let Backing::Store(store) = &mut self.backing {
             store.expect_rows(area);
         }
         if !self.watches.is_empty() {
-            self.watches.retain(|watch| !watch.area.overlaps(area));
+            self.unwatch(area);
         }
+    }
+
+    #[inline(never)]
+    fn unwatch(&mut self, area: Area) {
+        self.watches.retain(|watch| !watch.area.overlaps(area));
     }
 
     fn digest(&self, area: Area) -> u64 {
@@ -109,10 +114,13 @@ impl Memory {
         let allocation = &mut self[to.allocation];
         let _lock = allocation.lock();
         allocation.prepare(to.area);
-        for run in to.area.runs() {
-            let part = data.split_off(..length(&run)).expect("the sizes were compared");
-            allocation.overwrite(run, |done, to| to.copy_from_slice(&part[done as usize..][..to.len()]));
-        }
+        to.area.each_run(
+            #[inline(always)]
+            |run| {
+                let part = data.split_off(..length(&run)).expect("the sizes were compared");
+                allocation.overwrite(run, |done, to| to.copy_from_slice(&part[done as usize..][..to.len()]));
+            },
+        );
     }
 
     /// Repeats `pattern`, running on from row to row.
@@ -120,14 +128,14 @@ impl Memory {
         let (allocation, mut phase) = (&mut self[to.allocation], 0);
         let _lock = allocation.lock();
         allocation.prepare(to.area);
-        for run in to.area.runs() {
+        to.area.each_run(|run| {
             let size = run.end - run.start;
             match &mut allocation.backing {
                 Backing::Store(store) => store.fill(run, pattern, phase),
                 Backing::Host(_) | Backing::File(_) => allocation.overwrite(run, |_, to| tile(to, pattern, phase)),
             }
             phase += size;
-        }
+        });
     }
 
     /// Copies between regions of one extent, and gives the first unwritten bytes that reach the host.

@@ -9,6 +9,7 @@ crate::declare::topic! {
     integers {
         ze_event_pool_flags_t = u32;
         ze_event_scope_flags_t = u32;
+        ze_event_counter_based_flags_t = u32;
         ze_event_pool_counter_based_exp_flags_t = u32;
     }
     constants {
@@ -16,6 +17,7 @@ crate::declare::topic! {
             ZE_STRUCTURE_TYPE_EVENT_POOL_DESC = 16,
             ZE_STRUCTURE_TYPE_EVENT_DESC = 17,
             ZE_STRUCTURE_TYPE_COUNTER_BASED_EVENT_POOL_EXP_DESC = 0x20014,
+            ZE_STRUCTURE_TYPE_EVENT_COUNTER_BASED_DESC = 0x2003a,
         }
         ze_event_pool_flags_t {
             ZE_EVENT_POOL_FLAG_HOST_VISIBLE = 1,
@@ -52,6 +54,13 @@ crate::declare::topic! {
             signal: ze_event_scope_flags_t,
             wait: ze_event_scope_flags_t,
         }
+        ze_event_counter_based_desc_t {
+            stype: ze_structure_type_t,
+            pNext: *const c_void,
+            flags: ze_event_counter_based_flags_t,
+            signal: ze_event_scope_flags_t,
+            wait: ze_event_scope_flags_t,
+        }
         ze_kernel_timestamp_data_t {
             kernelStart: u64,
             kernelEnd: u64,
@@ -72,6 +81,12 @@ crate::declare::topic! {
         );
         zeEventPoolDestroy(pool: ze_event_pool_handle_t);
         zeEventCreate(pool: ze_event_pool_handle_t, desc: *const ze_event_desc_t, event: *mut ze_event_handle_t);
+        zeEventCounterBasedCreate(
+            context: ze_context_handle_t,
+            device: ze_device_handle_t,
+            desc: *const ze_event_counter_based_desc_t,
+            event: *mut ze_event_handle_t,
+        );
         zeEventDestroy(event: ze_event_handle_t);
         zeEventHostSignal(event: ze_event_handle_t);
         zeEventHostSynchronize(event: ze_event_handle_t, timeout: u64);

@@ -12,7 +12,9 @@ use crate::cases::{Language, Signature, Value, Words, adapter};
 static ABI: LazyLock<Abi> = LazyLock::new(|| {
     let all: Vec<_> = declarations().chain(drygpu_abi::cuda_runtime::declarations()).collect();
     Abi::read(&all, &["CUdeviceptr"], |name| match name.strip_prefix("cudaError") {
-        Some(words) => Some(words.chars().flat_map(|it| it.is_uppercase().then_some('_').into_iter().chain([it])).skip(1).collect()),
+        Some(words) => Some(
+            words.chars().flat_map(|it| it.is_uppercase().then_some('_').into_iter().chain([it])).skip(1).collect(),
+        ),
         None => name.strip_prefix("CUDA_ERROR_").map(String::from),
     })
 });

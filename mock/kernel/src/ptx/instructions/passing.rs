@@ -1,7 +1,7 @@
 //! The parameters and results of functions, which PTX reads and writes as memory.
 
 use crate::ir::{Access, Op, Operand, Register, Routine, Space};
-use crate::ptx::body::Passed;
+use crate::ptx::scopes::Passed;
 use crate::ptx::{Argument, Builder, Lowered, Refusal, Type};
 
 impl Builder<'_> {

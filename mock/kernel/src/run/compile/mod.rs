@@ -3,6 +3,7 @@
 mod graph;
 mod layout;
 mod pointers;
+mod quiet;
 mod rewrite;
 mod slots;
 
@@ -13,10 +14,10 @@ use rustc_hash::FxHashMap;
 
 use super::Config;
 use super::memory::SharedLayout;
-use super::race::Cell;
+use super::race::{Cell, Use};
 use super::registers::{Registers, Slot};
 use crate::ir::address::{SHARED_OFFSET_BITS, SHARED_START};
-use crate::ir::{self, Body, Location, MAX_SOURCES, Module, Op, Operand, Special, Unsupported, VectorFn, Width};
+use crate::ir::{self, Body, Location, MAX_SOURCES, Module, Op, Operand, Space, Special, Unsupported, VectorFn, Width};
 use pointers::Flow;
 pub(super) use pointers::Reach;
 use rewrite::{Fixed, Prepared, Source};
@@ -27,11 +28,51 @@ const MAX_SHARED: u64 = 1 << (SHARED_OFFSET_BITS - 1);
 /// Of each warp.
 const MAX_REGISTER_BYTES: u64 = 32 << 20;
 
+/// The instructions for which the loop has a short way. Each access is a plain one of a word.
+#[derive(Clone, Copy)]
+#[repr(u8)]
+pub(super) enum Kind {
+    Vector([VectorFn; 3]),
+    Branch(u32),
+    LoadGlobal,
+    LoadShared,
+    StoreGlobal,
+    StoreShared,
+    AddShared,
+    Other,
+}
+
+impl Kind {
+    /// With its value's slot and its offset.
+    fn of_access(op: &Op, results: &[Slot], sources: &[Slot]) -> Option<(Self, Slot, i32)> {
+        let (access, [global, shared], value) = match (op, results, sources) {
+            (Op::Load(it, _), &[value], _) if !it.strong => (it, [Self::LoadGlobal, Self::LoadShared], value),
+            (Op::Store(it), _, &[_, value]) if !it.strong => (it, [Self::StoreGlobal, Self::StoreShared], value),
+            (Op::Atomic(it, update), [], &[_, value]) if update.adds => (it, [Self::Other, Self::AddShared], value),
+            _ => return None,
+        };
+        let kind = match (access.space, sources[0].width) {
+            (Space::Global | Space::Generic, Width::Wide) => global,
+            (Space::Shared, Width::Word | Width::Wide) => shared,
+            _ => return None,
+        };
+        (access.size == 4 && value.width == Width::Word && access.align.is_none_or(|it| it <= 4)).then_some((
+            kind,
+            value,
+            access.offset.try_into().ok()?,
+        ))
+    }
+}
+
 /// What the loop needs of an instruction, side by side with that of the next.
 pub(super) struct Step {
-    pub vector: Option<[VectorFn; 3]>,
-    /// For `vector`.
+    pub kind: Kind,
+    /// For a routine, its result and sources. For an access, its value and its address.
     pub slots: [u32; 1 + MAX_SOURCES],
+    /// For an access: what is added to its address, whether that has 64 bits, and whether it is to shared memory and cannot race.
+    pub offset: i32,
+    pub is_wide: bool,
+    pub is_quiet: bool,
     /// The offset of the flags that choose its lanes, and the bits in them to invert.
     pub guard: u32,
     pub invert: u32,
@@ -71,6 +112,10 @@ pub struct Code {
     shared_bytes: u32,
     local_bytes: u64,
     may_poll: bool,
+    /// Whether any barrier may be other than one of all threads, at one instruction.
+    has_partial_barriers: bool,
+    /// Whether any has a result.
+    pub(super) has_tallies: bool,
     pub(super) flow: Flow,
     /// What followed from the flow for the roots that were last addresses.
     reach: Mutex<Option<(u64, Arc<Reach>)>>,
@@ -106,6 +151,8 @@ impl Code {
             shared_bytes: 0,
             local_bytes: 0,
             may_poll: false,
+            has_partial_barriers: false,
+            has_tallies: false,
             flow: Flow::default(),
             reach: Mutex::new(None),
         };
@@ -135,6 +182,15 @@ impl Code {
             op => matches!(op, ir::Op::Atomic(..) | ir::Op::WideAtomic(..)) && !it.results.is_empty(),
         });
         code.lay_out_shared(sizes).ok_or(too_much_shared)?;
+        if !code.shared.is_empty() && !code.has_partial_barriers && functions.len() == 1 {
+            let is_guarded = |at: usize| functions[0].instructions[at].guard.is_some();
+            for (step, uses) in
+                code.steps.iter_mut().zip(quiet::company(&code.instructions, is_guarded).unwrap_or_default())
+            {
+                let how = if let Kind::AddShared = step.kind { Use::StrongWrite } else { Use::Read };
+                step.is_quiet = uses & how.clashes() == 0;
+            }
+        }
         Ok(code)
     }
 
@@ -143,9 +199,17 @@ impl Code {
             let mut op = instruction.op.clone();
             let results: Box<[Slot]> = instruction.results.iter().map(|&it| slots.of(at, it)).collect();
             let sources: Box<[Slot]> = instruction.sources.iter().map(|&it| slots.of(at, it)).collect();
-            let (mut vector, mut offsets, mut site) = (None, [0; _], Cell::UNKNOWN_SITE);
+            let (mut kind, mut offsets, mut offset, mut site) = (Kind::Other, [0; _], 0, Cell::UNKNOWN_SITE);
             match &mut op {
-                Op::Branch(target) => *target += start,
+                Op::Branch(target) => {
+                    *target += start;
+                    kind = Kind::Branch(*target);
+                }
+                Op::Barrier { waits, aligned } => {
+                    let is_zero = |it: &Source| matches!(it, Source::Fixed(Fixed::Operand(Operand::Constant(0)), _));
+                    self.has_partial_barriers |= !(*waits && *aligned && instruction.sources[..2].iter().all(is_zero));
+                    self.has_tallies |= !results.is_empty();
+                }
                 Op::Compute(ir::Routine { body: Body::Vector { code, sources: widths, result, .. }, .. }) => {
                     // The routine trusts this.
                     assert!(results.iter().map(|slot| slot.width).eq([*result]));
@@ -155,7 +219,7 @@ impl Code {
                         .iter_mut()
                         .zip(results.iter().chain(sources.iter().cycle()))
                         .for_each(|(to, slot)| *to = slot.offset);
-                    vector = Some(*code);
+                    kind = Kind::Vector(*code);
                 }
                 Op::Allocate { .. } => {
                     if let Source::Fixed(Fixed::Operand(Operand::Constant(size)), _) = instruction.sources[0] {
@@ -178,7 +242,11 @@ impl Code {
             let always = (Source::Fixed(Fixed::Operand(Operand::Constant(1)), Width::Flag), true);
             let (guard, wanted) = instruction.guard.unwrap_or(always);
             let (guard, invert) = (slots.of(at, guard).offset, if wanted { 0 } else { u32::MAX });
-            self.steps.push(Step { vector, slots: offsets, guard, invert });
+            if let Some((of_access, value, added)) = Kind::of_access(&op, &results, &sources) {
+                (kind, offsets[0], offsets[1], offset) = (of_access, value.offset, sources[0].offset, added);
+            }
+            let is_wide = sources.first().is_some_and(|it| it.width == Width::Wide);
+            self.steps.push(Step { kind, slots: offsets, offset, is_wide, is_quiet: false, guard, invert });
             let saves = slots.saved_by(at, &op);
             self.instructions.push(Instruction { op, results, sources, saves, site, location: instruction.location });
         }

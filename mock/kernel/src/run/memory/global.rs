@@ -108,6 +108,7 @@ impl Global {
 
     pub(in crate::run) fn forget(&mut self) {
         for Chunk { tracking, folded, .. } in &mut self.chunks {
+            tracking.shadow.end_stream();
             tracking.shadow.fold_into(folded);
             tracking.shadow.forget();
         }
@@ -115,14 +116,24 @@ impl Global {
 
     pub(in crate::run) fn touched(&self) -> Vec<Touched> {
         let touched = |chunk: &Chunk| {
-            let mut bitmaps = chunk.folded.clone();
+            let (mut bitmaps, mut runs) = (chunk.folded.clone(), [0..0, chunk.tracking.shadow.streamed()]);
             if let Some(reads) = &chunk.tracking.only_read {
                 bitmaps[0].clone_from(&reads.bytes);
+                runs[0] = reads.run.clone();
             }
             chunk.tracking.shadow.fold_into(&mut bitmaps);
             let [read, written, strongly_read, strongly_written] = bitmaps;
             let unwritten = chunk.tracking.unwritten.clone();
-            Touched { key: chunk.key, size: chunk.size, read, written, strongly_read, strongly_written, unwritten }
+            Touched {
+                key: chunk.key,
+                size: chunk.size,
+                read,
+                written,
+                runs,
+                strongly_read,
+                strongly_written,
+                unwritten,
+            }
         };
         self.chunks.iter().map(touched).collect()
     }

@@ -51,7 +51,11 @@ impl Core<'_> {
         let (timeline, is_shared) = (&self.launch.timeline, matches!(area, Area::Shared(_)));
         let observer = Observer { timeline, block: &self.block.order, warp: &self.warp.order, is_shared };
         match area {
-            Area::Global(window) => (self.launch.global.region(window), observer),
+            Area::Global(window) => {
+                let region = self.launch.global.region(window);
+                region.tracking.shadow.end_stream();
+                (region, observer)
+            }
             Area::Shared(variable) => {
                 self.block.shared.prepare(observer, variable, how);
                 (self.block.shared.region(), observer)
@@ -140,7 +144,9 @@ impl Core<'_> {
         let (region, observer) = self.observe(area, touch.how);
         if let (Some(read), Use::Read) = (&mut region.tracking.only_read, touch.how) {
             read.add_range(offset, size);
-        } else if let Some(other) = region.tracking.shadow.access(observer, offset, size, me, is_same, may_rewrite) {
+        } else if let Some(other) = region.tracking.shadow.access(observer, offset, size, me, is_same, may_rewrite)
+            && !observer.has_seen(other, touch.address, me)
+        {
             self.report_race(touch, size, other);
         }
     }

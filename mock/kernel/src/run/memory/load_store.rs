@@ -103,30 +103,11 @@ impl Core<'_> {
             );
             return self.warp.registers.set_row(simd, slot, &row, mask);
         }
-        // Where all lanes are within 32 words from the first, one vector has them.
-        let distances: Words = each_lane(
+        let offsets: Words = each_lane(
             #[inline(always)]
-            |lane| at.offsets[lane].wrapping_sub(at.first),
+            |lane| at.offsets[lane] + more as u32,
         );
-        let words = match region.words(first) {
-            Some(words) if at.is_contiguous && at.size == 4 => words,
-            Some(words)
-                if S == 2
-                    && simd.lanes_where(
-                        #[inline(always)]
-                        |lane| distances[lane] & !0x7c != 0,
-                    ) == 0 =>
-            {
-                simd.look_up(
-                    &words,
-                    &each_lane(
-                        #[inline(always)]
-                        |lane| distances[lane] / 4,
-                    ),
-                )
-            }
-            _ => region.gather(at, more, u32::from_le_bytes),
-        };
+        let words = region.words_at(simd, first as u32, (!at.is_contiguous || at.size != 4).then_some(&offsets));
         simd.blend(self.warp.registers.at_mut(slot.offset), &words, mask);
     }
 

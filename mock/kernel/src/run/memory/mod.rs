@@ -1,7 +1,7 @@
 //! Every access of a kernel: where it lands, whether it may, and what it races with.
 //!
 //! An instruction whose lanes all land in one window or one shared variable is checked and run for the whole warp
-//! (`together`). Any other goes a lane at a time (`lane`), which is also where a bad address is reported.
+//! (`together`), and the commonest of those have a shorter way (`words`). Any other goes a lane at a time (`lane`), which is also where a bad address is reported.
 
 mod atomic;
 mod copies;
@@ -16,6 +16,7 @@ mod roots;
 mod service;
 mod shared;
 mod together;
+mod words;
 
 pub(super) use copies::Copies;
 pub(super) use global::Global;

@@ -1,19 +1,23 @@
 //! The bytes that have been read of a window which nothing writes.
 
+use std::ops::Range;
+
 use super::together::Together;
 use crate::ir::{LANES, Simd, lanes};
 use crate::run::Bitmap;
 use crate::run::race::SECTOR;
 
-/// It is empty until the first read.
 pub(super) struct Reads {
+    /// Those that have joined the first read with no gap, which are often all.
+    pub run: Range<usize>,
+    /// The others. It is empty until there is one.
     pub bytes: Bitmap,
     sectors: usize,
 }
 
 impl Reads {
     pub(super) fn new(size: usize) -> Self {
-        Self { bytes: Bitmap::new(), sectors: size.div_ceil(SECTOR) }
+        Self { run: 0..0, bytes: Bitmap::new(), sectors: size.div_ceil(SECTOR) }
     }
 
     #[inline(always)]
@@ -29,7 +33,13 @@ impl Reads {
 
     #[inline(always)]
     pub(super) fn add_range(&mut self, start: usize, size: usize) {
-        if self.bytes.is_empty() {
+        if start <= self.run.end && self.run.start <= start {
+            self.run.end = self.run.end.max(start + size);
+            return;
+        } else if self.run.is_empty() {
+            self.run = start..start + size;
+            return;
+        } else if self.bytes.is_empty() {
             self.bytes = vec![0; self.sectors];
         }
         change_bits(

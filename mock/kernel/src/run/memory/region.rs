@@ -4,9 +4,12 @@ use std::ptr;
 
 use super::reads::{Reads, change_bits};
 use super::together::Together;
-use crate::ir::{LANES, Row, Words, each_lane, inlined, lanes};
+use crate::ir::{LANES, Row, Simd, Words, each_lane, inlined, lanes};
 use crate::run::Bitmap;
 use crate::run::race::{SECTOR, Shadow};
+
+/// The next warps mostly read the next bytes, so those this far on are fetched early.
+const AHEAD: usize = 256;
 
 /// What is known about such bytes.
 #[derive(Default)]
@@ -68,6 +71,70 @@ impl<'a> Region<'a> {
             #[inline(always)]
             || unsafe { self.bytes.add(offset).cast::<Words>().read_unaligned() },
         )
+    }
+
+    /// Each lane's word: at its offset, or else right after the one before. `first` is the first lane's offset.
+    #[inline(always)]
+    pub(super) fn words_at<const S: usize>(&self, simd: Simd<S>, first: u32, offsets: Option<&Words>) -> Words {
+        let near = self.words(first as usize);
+        let Some(offsets) = offsets else {
+            simd.prefetch(self.bytes.wrapping_add(first as usize + AHEAD));
+            return near.expect("the access has been checked");
+        };
+        let distances: Words = each_lane(
+            #[inline(always)]
+            |lane| offsets[lane].wrapping_sub(first),
+        );
+        match near {
+            // Where all lanes are within 32 words from the first, one vector has them.
+            Some(words)
+                if S == 2
+                    && simd.lanes_where(
+                        #[inline(always)]
+                        |lane| distances[lane] & !0x7c != 0,
+                    ) == 0 =>
+            {
+                simd.look_up(
+                    &words,
+                    &each_lane(
+                        #[inline(always)]
+                        |lane| distances[lane] / 4,
+                    ),
+                )
+            }
+            _ => {
+                assert!(self.has_words(simd, offsets));
+                // SAFETY: the bytes are inside the region.
+                each_lane(
+                    #[inline(always)]
+                    |lane| unsafe { self.bytes.add(offsets[lane] as usize).cast::<u32>().read_unaligned() },
+                )
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn has_words<const S: usize>(&self, simd: Simd<S>, offsets: &Words) -> bool {
+        let last = (self.size as u32).wrapping_sub(4);
+        self.size >= 4
+            && simd.lanes_where(
+                #[inline(always)]
+                |lane| offsets[lane] > last,
+            ) == 0
+    }
+
+    #[inline(always)]
+    pub(super) fn add_words<const S: usize>(&mut self, simd: Simd<S>, offsets: &Words, values: &Words) {
+        assert!(self.writable && self.has_words(simd, offsets));
+        // Taking each number out of a vector costs more than loading it.
+        let (offsets, values) = std::hint::black_box((offsets, values));
+        for lane in 0..LANES {
+            // SAFETY: the bytes are inside the region, and can be written.
+            unsafe {
+                let place = self.bytes.add(offsets[lane] as usize).cast::<u32>();
+                place.write_unaligned(place.read_unaligned().wrapping_add(values[lane]));
+            }
+        }
     }
 
     /// Says whether that changed any byte.

@@ -5,12 +5,13 @@
 
 use super::POISON;
 use super::copies::Signalled;
+use super::lane::Area;
 use super::owners::Owners;
 use super::reads::is_clear;
 use super::region::{Region, Tracking};
 use super::together::Together;
 use crate::ir::address::{SHARED_OFFSET_BITS, SHARED_START};
-use crate::ir::{PORTABLE, Simd, lanes};
+use crate::ir::{PORTABLE, Simd, Words, each_lane, lanes};
 use crate::run::Code;
 use crate::run::race::{Cell, Observer, SECTOR, Shadow, Use};
 
@@ -28,9 +29,29 @@ pub(in crate::run) struct SharedLayout {
 }
 
 struct Listed {
-    at: Together,
     cell: Cell,
     mask: u32,
+    first: u32,
+    size: u32,
+    /// The index of its lanes' offsets, unless each comes right after the one before.
+    scattered: Option<u32>,
+}
+
+impl Listed {
+    /// Only its offsets and size mean anything.
+    fn together(&self, scattered: &[Words]) -> Together {
+        let Self { first, size, .. } = *self;
+        let offsets =
+            self.scattered.map_or_else(|| each_lane(|lane| first + size * lane as u32), |at| scattered[at as usize]);
+        Together {
+            offsets,
+            area: Area::Shared(0),
+            first,
+            origin: 0,
+            size: size as usize,
+            is_contiguous: self.scattered.is_none(),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -52,6 +73,7 @@ pub(in crate::run) struct Shared {
     tracking: Tracking,
     pub(super) variables: Vec<Extent>,
     listed: Vec<Listed>,
+    scattered: Vec<Words>,
     owners: Owners,
     /// The copies that wait for a barrier in memory.
     pub(super) signalled: Vec<Signalled>,
@@ -112,6 +134,7 @@ impl Shared {
         }
         self.owners.forget();
         self.listed.clear();
+        self.scattered.clear();
     }
 
     /// Lists a warp's access, if it cannot race with any since the last barrier.
@@ -137,9 +160,15 @@ impl Shared {
                 || {
                     if !std::mem::replace(&mut extent.has_owners, true) && extent.uses != 0 {
                         for earlier in
-                            self.listed.iter().filter(|it| it.at.first.wrapping_sub(extent.offset) < extent.size)
+                            self.listed.iter().filter(|it| it.first.wrapping_sub(extent.offset) < extent.size)
                         {
-                            self.owners.note(PORTABLE, &earlier.at, earlier.mask, earlier.cell.warp(), false);
+                            self.owners.note(
+                                PORTABLE,
+                                &earlier.together(&self.scattered),
+                                earlier.mask,
+                                earlier.cell.warp(),
+                                false,
+                            );
                         }
                     }
                     self.owners.note(simd, at, mask, cell.warp(), how == Use::Write)
@@ -153,7 +182,11 @@ impl Shared {
             }
         }
         extent.uses = uses;
-        self.listed.push(Listed { at: *at, cell, mask });
+        let scattered = (!at.is_contiguous).then_some(self.scattered.len() as u32);
+        if !at.is_contiguous {
+            self.scattered.push(at.offsets);
+        }
+        self.listed.push(Listed { cell, mask, first: at.first, size: at.size as u32, scattered });
         true
     }
 
@@ -174,10 +207,13 @@ impl Shared {
         let observer = Observer { warp: &warp, ..observer };
         // A list that is not short is entered whole, so that it is not searched again and again.
         let is_long = self.listed.len() > 64;
-        self.listed.retain(|Listed { at: Together { offsets, size: bytes, .. }, cell, mask }| {
-            let matters = offsets[0].wrapping_sub(offset) < size && how.clashes() & cell.how().bit() != 0;
-            for lane in lanes(if matters || is_long { *mask } else { 0 }) {
-                self.tracking.shadow.record(observer, offsets[lane] as usize, *bytes, cell.plus(lane));
+        self.listed.retain(|it @ Listed { cell, mask, first, .. }| {
+            let matters = first.wrapping_sub(offset) < size && how.clashes() & cell.how().bit() != 0;
+            if matters || is_long {
+                let Together { offsets, size, .. } = it.together(&self.scattered);
+                lanes(*mask).for_each(|lane| {
+                    self.tracking.shadow.record(observer, offsets[lane] as usize, size, cell.plus(lane))
+                });
             }
             !(matters || is_long)
         });

@@ -63,7 +63,12 @@ pub(in crate::run) struct BlockOrder {
     barrier: u32,
     /// In any memory, to the block's own threads.
     released: Released,
+    /// Its threads' latest strong read of each word, for the words that they have read lately.
+    observed: FxHashMap<u64, Cell>,
 }
+
+/// The most words of which a block remembers its strong reads.
+const MAX_OBSERVED: usize = 1 << 12;
 
 impl BlockOrder {
     pub(in crate::run) fn start(&mut self, index: u64, timeline: &mut Timeline) {
@@ -73,6 +78,7 @@ impl BlockOrder {
         if !self.released.is_empty() {
             self.released = Released::default();
         }
+        self.observed.clear();
     }
 
     /// Notes that it runs from now on.
@@ -170,6 +176,15 @@ impl Observer<'_> {
         !self.warp.known.is_empty() && self.is_known(cell)
     }
 
+    /// Whether `cell` is a strong write to `address` that a strong read before `me` has seen. That orders the two with no fence.
+    #[cold]
+    pub(in crate::run) fn has_seen(&self, cell: Cell, address: u64, me: Cell) -> bool {
+        let is_between = |&read: &Cell| cell.time() <= read.time() && self.is_before(read, me, true);
+        cell.how().is_strong()
+            && cell.how().writes()
+            && self.block.observed.get(&(address & !3)).is_some_and(is_between)
+    }
+
     #[inline(never)]
     fn is_known(&self, cell: Cell) -> bool {
         cell.time() < self.warp.known.get(self.timeline.depth, self.timeline.block_at(cell.time()), cell.warp())
@@ -220,11 +235,24 @@ impl Core<'_> {
         self.warp.order.fenced[0] = clock;
     }
 
+    /// Lanes that load a word all see the same writes. Of those that update it, only the last sees them all.
+    fn note_observed(&mut self, addresses: &[u64; LANES], mask: u32, updates: bool) {
+        let cell = Cell::new(self.launch.timeline.now(), 0, self.warp.index, Use::StrongRead);
+        let (cell, observed) = (if updates { cell } else { cell.by_several() }, &mut self.block.order.observed);
+        if observed.len() > MAX_OBSERVED {
+            observed.clear();
+        }
+        observed.extend(lanes(mask).map(|lane| (addresses[lane] & !3, cell.plus(lane))));
+    }
+
     /// Passes knowledge through the generic addresses of a strong access, from the lanes of `mask`.
     ///
     /// A read acquires even with no fence after it, as programs expect of a load that a branch depends on.
     #[inline]
     pub(in crate::run) fn exchange(&mut self, addresses: &[u64; LANES], mask: u32, reads: bool, writes: bool) {
+        if reads {
+            self.note_observed(addresses, mask, writes);
+        }
         let (everywhere, here) = (&mut self.launch.timeline.released, &mut self.block.order.released);
         let WarpOrder { known, fenced: [to_block, to_all], .. } = &mut self.warp.order;
         if to_block.is_empty() && everywhere.is_empty() && here.is_empty() {

@@ -4,6 +4,7 @@
 
 use super::plane::{Plane, SECTOR, Sector};
 use super::{Cell, Observer, Use};
+use crate::ir::LANES;
 use crate::run::Bitmap;
 
 const WRITES: usize = 0;
@@ -31,7 +32,12 @@ fn home(how: Use) -> usize {
 pub(in crate::run) struct Shadow {
     sectors: usize,
     planes: [Plane; 4],
+    /// While the planes are empty: an offset, and the warps that have written a word for each lane from there on.
+    stream: (usize, Vec<Cell>),
 }
+
+/// The bytes of a word for each lane.
+const ROW: usize = 4 * LANES;
 
 /// Splits bytes into pieces that are each a power of two, aligned, and within a sector.
 #[inline(always)]
@@ -51,6 +57,40 @@ impl Shadow {
 
     pub(in crate::run) fn forget(&mut self) {
         self.planes = Default::default();
+    }
+
+    /// Records that a whole warp writes words from `offset` on, if that goes on from such writes and there is no other access.
+    #[inline(always)]
+    pub(in crate::run) fn try_stream(&mut self, offset: usize, me: Cell) -> bool {
+        if self.stream.1.is_empty() && offset.is_multiple_of(SECTOR) && self.planes.iter().all(Plane::is_empty) {
+            self.stream = (offset, Vec::with_capacity((self.sectors * SECTOR - offset) / ROW));
+        } else if self.stream.1.is_empty() || offset != self.streamed().end {
+            return false;
+        }
+        self.stream.1.push(me);
+        true
+    }
+
+    /// The bytes of those writes.
+    #[inline(always)]
+    pub(in crate::run) fn streamed(&self) -> std::ops::Range<usize> {
+        self.stream.0..self.stream.0 + ROW * self.stream.1.len()
+    }
+
+    /// Enters them in the planes. That must come before any other access.
+    #[inline(always)]
+    pub(in crate::run) fn end_stream(&mut self) {
+        if !self.stream.1.is_empty() {
+            self.enter_stream();
+        }
+    }
+
+    #[inline(never)]
+    fn enter_stream(&mut self) {
+        let (offset, cells) = std::mem::take(&mut self.stream);
+        for (sector, cell) in (offset / SECTOR..).step_by(ROW / SECTOR).zip(cells) {
+            self.try_fresh(sector, cell, 2);
+        }
     }
 
     /// Records that a whole warp touches sectors from this one on, if nothing has touched those yet.
