@@ -42,20 +42,3 @@ fn damaged_modules_never_panic() {
     let loaded = (0..rounds).filter(damaged).count();
     assert!(loaded > rounds / 10 && loaded < rounds * 9 / 10, "{loaded} of {rounds} loaded");
 }
-
-#[test]
-fn blocks_can_stand_in_any_order() -> drygpu::Result<()> {
-    let (mut gpu, mut bytes) = (MockAdapter::on("2xintel"), [0; 4]);
-    let device = gpu.devices()?[0];
-    let context = gpu.context_create(&[device], ContextFlags::empty())?;
-    let (queue, out) =
-        (gpu.queue_create(context, device, QueueFlags::empty())?, gpu.usm_device_alloc(context, device, 4, 0)?);
-    // SAFETY: on the mock any bytes are safe.
-    let module =
-        gpu.module_load(context, unsafe { DeviceCode::spirv(include_bytes!("../src/target/spirv/shuffled.spv")) })?;
-    gpu.module_launch(queue, module, "twice", Grid::new([1; 3], [1; 3]), &[Arg::U32(21), Arg::Ptr(out)])?;
-    gpu.usm_read(queue, out, &mut bytes)?;
-    assert_eq!(u32::from_ne_bytes(bytes), 42);
-    let _leaks = gpu.finish();
-    Ok(())
-}

@@ -123,9 +123,9 @@ impl Call {
     }
 
     unsafe fn create_texture(&self, out: u64, resource: Resource, how: u64, view: u64) -> Status {
+        let given = how != 0;
         // SAFETY: the caller vouches for the description.
-        let (given, how): (_, Sampling) =
-            (how != 0, if how == 0 { Sampling::default() } else { unsafe { load(how) }? });
+        let how: Sampling = if given { unsafe { load(how) }? } else { Sampling::default() };
         let ((resource, channels), normalizes) = (self.resource(resource)?, how.normalizes_values != 0);
         admit!(runtime_sampling(given, how.filter != 0, normalizes, channels.kind == FLOAT, channels.bits[0]))?;
         let flags = [

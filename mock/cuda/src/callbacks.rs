@@ -82,7 +82,7 @@ fn prepare(cuda: &mut Session<'_>, point: Point) {
 }
 
 /// Runs what `point` needs, with the lock free between the slices of a kernel.
-#[inline]
+#[inline(always)]
 pub(crate) fn reach_end(cuda: &mut Session<'_>, point: Point) -> Result<(), Failure> {
     let mut stall = Stall::default();
     loop {

@@ -3,12 +3,12 @@
 use std::time::Instant;
 
 use drygpu_mock::driver::Out;
-use drygpu_mock::machine::{After, Operation, Origin, Point, Work};
+use drygpu_mock::machine::{After, Origin, Point, Work};
 use drygpu_mock::validation::{Face, Outcome};
 
 use crate::callbacks::wait;
 use crate::graphs::Action;
-use crate::operations::issue;
+use crate::operations::signal;
 use crate::spec::{calls, event_flags};
 use crate::streams::{Stream, named};
 use crate::{Cuda, Session};
@@ -58,11 +58,12 @@ impl Cuda {
         event
     }
 
+    /// Gives the point of the record, if other processes have the event.
     #[inline(always)]
-    pub(crate) fn record_event(&mut self, event: u64, stream: Stream) -> Outcome {
+    pub(crate) fn record_event(&mut self, event: u64, stream: Stream) -> Outcome<Option<Point>> {
         let point = self.mark(stream)?;
         let point = if self.has_barriers { self.with_barriers(stream, point)? } else { point };
-        set(self, event, point)
+        Ok(set(self, event, point)?.is_shared.then_some(point))
     }
 
     pub(crate) fn wait_for_event(&mut self, event: u64, stream: Stream) -> Outcome {
@@ -84,26 +85,22 @@ impl Cuda {
     }
 }
 
-/// An event's operation is no work, so it does not put the stream behind its context's barriers.
+/// An event's record or wait is no work, so it does not put the stream behind its context's barriers.
 #[inline(always)]
-fn give(cuda: &mut Session<'_>, stream: u64, operation: Operation, is_external: bool) -> Outcome {
+fn give_record(cuda: &mut Session<'_>, stream: u64, event: u64, is_external: bool) -> Outcome {
     let stream = cuda.look_up(stream, true)?;
-    match operation {
-        Operation::Wait(event) if is_external => cuda.capture(stream, Action::Wait(event)),
-        Operation::Signal(event) if is_external => cuda.capture(stream, Action::Record(event)),
-        Operation::Wait(event) if stream.is_captured || cuda.captures.events.contains_key(&event) => {
-            cuda.capture_wait(stream, event)
-        }
-        Operation::Signal(event) if stream.is_captured => {
-            cuda.capture_record(stream, event);
-            Ok(())
-        }
-        _ => issue(cuda, stream, &[], operation),
+    if is_external {
+        cuda.capture(stream, Action::Record(event))
+    } else if stream.is_captured {
+        cuda.capture_record(stream, event);
+        Ok(())
+    } else {
+        signal(cuda, stream, event)
     }
 }
 
-#[inline]
-fn set(cuda: &mut Cuda, event: u64, point: Point) -> Outcome {
+#[inline(always)]
+fn set(cuda: &mut Cuda, event: u64, point: Point) -> Outcome<&Event> {
     if !cuda.captures.events.is_empty() {
         cuda.captures.events.remove(&event);
     }
@@ -113,31 +110,38 @@ fn set(cuda: &mut Cuda, event: u64, point: Point) -> Outcome {
     }
     event.replaced =
         event.record.replace((point, cuda.machine.journal.call)).filter(|(earlier, _)| earlier.queue != point.queue);
-    Ok(())
+    Ok(event)
 }
 
 fn record(cuda: &mut Session<'_>, event: u64, stream: u64) -> Outcome {
     let stream = named(cuda, stream);
     cuda.admit(calls::cuEventRecord(event, stream))?;
-    give(cuda, stream, Operation::Signal(event), false)
+    give_record(cuda, stream, event, false)
 }
 
 fn record_with_flags(cuda: &mut Session<'_>, event: u64, stream: u64, flags: u32) -> Outcome {
     let stream = named(cuda, stream);
     cuda.admit(calls::cuEventRecordWithFlags(event, stream, flags))?;
-    give(cuda, stream, Operation::Signal(event), flags == 1)
+    give_record(cuda, stream, event, flags == 1)
 }
 
 fn stream_wait(cuda: &mut Session<'_>, stream: u64, event: u64, flags: u32) -> Outcome {
     let stream = named(cuda, stream);
     cuda.admit(calls::cuStreamWaitEvent(stream, event, flags))?;
-    give(cuda, stream, Operation::Wait(event), flags == 1)
+    let stream = cuda.look_up(stream, true)?;
+    if flags == 1 {
+        cuda.capture(stream, Action::Wait(event))
+    } else if stream.is_captured || cuda.captures.events.contains_key(&event) {
+        cuda.capture_wait(stream, event)
+    } else {
+        cuda.wait_for_event(event, stream)
+    }
 }
 
 fn record_context(cuda: &mut Session<'_>, context: u64, event: u64) -> Outcome {
     cuda.admit(calls::cuCtxRecordEvent(context, event))?;
     let point = cuda.mark_context(context)?;
-    set(cuda, event, point)
+    set(cuda, event, point).map(drop)
 }
 
 fn context_wait(cuda: &mut Session<'_>, context: u64, event: u64) -> Outcome {

@@ -12,11 +12,7 @@ use crate::{Cuda, Session};
 #[inline(always)]
 pub(crate) fn issue(cuda: &mut Session<'_>, stream: Stream, others: &[Stream], operation: Operation) -> Outcome {
     match operation {
-        Operation::Signal(event) => {
-            cuda.record_event(event, stream)?;
-            let shared = cuda.events.get(event).filter(|it| it.is_shared).and_then(|it| it.record);
-            shared.map_or(Ok(()), |(point, _)| crate::callbacks::wait(cuda, point))
-        }
+        Operation::Signal(event) => signal(cuda, stream, event),
         Operation::Wait(event) => cuda.wait_for_event(event, stream),
         _ => {
             let (work, host_can_see) = cuda.lower(stream, operation)?;
@@ -27,6 +23,12 @@ pub(crate) fn issue(cuda: &mut Session<'_>, stream: Stream, others: &[Stream], o
             Ok(())
         }
     }
+}
+
+/// Other processes cannot run this one's work, so the record of an event that they have is waited for.
+#[inline(always)]
+pub(crate) fn signal(cuda: &mut Session<'_>, stream: Stream, event: u64) -> Outcome {
+    cuda.record_event(event, stream)?.map_or(Ok(()), |point| crate::callbacks::wait(cuda, point))
 }
 
 impl Cuda {
@@ -69,13 +71,16 @@ impl Cuda {
         if host_can_see {
             self.restrict(&mut work, stream);
         }
-        work.each_region(|region, writes| {
-            let kind = self.machine.memory[region.allocation].kind;
-            if self.machine.memory[region.allocation].base != 0 || kind == Kind::Device {
-                self.before_use(stream, region, kind);
-            }
-            host_can_see |= writes && kind != Kind::Device;
-        });
+        work.each_region(
+            #[inline(always)]
+            |region, writes| {
+                let kind = self.machine.memory[region.allocation].kind;
+                if self.machine.memory[region.allocation].base != 0 || kind == Kind::Device {
+                    self.before_use(stream, region, kind);
+                }
+                host_can_see |= writes && kind != Kind::Device;
+            },
+        );
         Ok((work, host_can_see))
     }
 }

@@ -58,6 +58,8 @@ pub(crate) struct Event {
     index: u64,
     signal: Signal,
     reset: Option<Reset>,
+    /// While commands wait for a signal that nothing has been asked for: whether a reset has been queued since the first did.
+    awaited: Option<bool>,
     /// Each queue's latest command that names it.
     users: SmallVec<[Point; 2]>,
 }
@@ -66,8 +68,8 @@ impl Event {
     fn new(context: u64, counter_based: bool) -> Self {
         // A counter-based event that no command has been given has nothing to wait for.
         let signal = if counter_based { Signal::Given } else { Signal::Missing };
-        let (converted, times, pool, index, reset, users) = Default::default();
-        Self { context, counter_based, converted, times, pool, index, signal, reset, users }
+        let (converted, times, pool, index, reset, awaited, users) = Default::default();
+        Self { context, counter_based, converted, times, pool, index, signal, reset, awaited, users }
     }
 
     /// What a wait by `list`, or by the host for null, ends with. To others, a reset that cannot run yet has not happened.
@@ -78,6 +80,11 @@ impl Event {
             .map(|reset| reset.ends)
             .filter(|&ends| ends != Signal::Missing)
             .unwrap_or(self.signal)
+    }
+
+    /// Notes a wait for a signal that is missing, and says whether that must be a later one than another wait is still due.
+    pub(crate) fn await_signal(&mut self) -> bool {
+        *self.awaited.get_or_insert(false)
     }
 
     pub(crate) fn is_busy(&self, machine: &Machine) -> bool {
@@ -93,7 +100,7 @@ impl Event {
 impl LevelZero {
     pub(crate) fn signal_now(&mut self, event: u64) -> Outcome {
         let state = self.events.need_mut(event)?;
-        (state.signal, state.reset) = (Signal::Given, None);
+        (state.signal, state.reset, state.awaited) = (Signal::Given, None, None);
         self.machine.signal_semaphore(Semaphore(event), None);
         Ok(())
     }
@@ -109,7 +116,7 @@ impl LevelZero {
             if self.machine.obstacle(first).is_some() && self.machine.obstacle(point).is_none());
         let is_given_anew = event.converted == Some(true) && event.signal == Signal::Given && is_old;
         if event.counter_based || is_given_anew || event.signal == Signal::Missing || overtakes {
-            event.signal = Signal::By(point, device);
+            (event.signal, event.awaited) = (Signal::By(point, device), None);
             self.machine.signal_semaphore(Semaphore(handle), Some(point));
         } else {
             let (event, call) = (self.events.label(handle), self.machine.journal.call);
@@ -122,6 +129,7 @@ impl LevelZero {
     pub(crate) fn reset_at(&mut self, handle: u64, list: u64, at: Point) -> Result<(), Failure> {
         let event = self.events.need_mut(handle)?;
         event.used_by(at, &self.machine);
+        event.awaited = event.awaited.map(|is_reset| is_reset || self.machine.obstacle(at).is_some());
         event.reset = Some(Reset { list, at, ends: event.signal_for(0, &self.machine) });
         (event.signal, event.converted) = (Signal::Missing, Some(false));
         Ok(())

@@ -56,18 +56,22 @@ impl Machine {
         } else if let Work::Program(task) = work {
             return self.programs.place(point, task.may_acquire(), clock, &self.queues);
         }
-        work.each_access(|access| {
-            let mode = if let Work::Claim(_) = work { Mode::Write } else { access.mode() };
-            let (original, area) = (self.original(access.region.allocation), access.region.area);
-            let (stamp, settled) =
-                (Stamp { count: point.count, origin, mode }, self.programs.settled(&self.queues, point.queue));
-            if !(self.programs.is_idle() && self.memory[original].history.renew(point.queue, settled, stamp, area)) {
-                self.record_among_others(original, access, stamp, (point.queue, settled), clock);
-            }
-            if access.reads {
-                self.memory[access.region.allocation].watch(point, area);
-            }
-        });
+        work.each_access(
+            #[inline(always)]
+            |access| {
+                let mode = if let Work::Claim(_) = work { Mode::Write } else { access.mode() };
+                let (original, area) = (self.original(access.region.allocation), access.region.area);
+                let (stamp, settled) =
+                    (Stamp { count: point.count, origin, mode }, self.programs.settled(&self.queues, point.queue));
+                if !(self.programs.is_idle() && self.memory[original].history.renew(point.queue, settled, stamp, area))
+                {
+                    self.record_among_others(original, access, stamp, (point.queue, settled), clock);
+                }
+                if access.reads {
+                    self.memory[access.region.allocation].watch(point, area);
+                }
+            },
+        );
     }
 
     #[inline(never)]

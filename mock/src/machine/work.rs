@@ -94,9 +94,12 @@ impl Work {
     }
 
     /// Visits each region that it is known to touch before it runs, with whether it writes there.
-    #[inline]
+    #[inline(always)]
     pub fn each_region(&self, mut visit: impl FnMut(Region, bool)) {
-        self.each_access(|access| visit(access.region, access.writes));
+        self.each_access(
+            #[inline(always)]
+            |access| visit(access.region, access.writes),
+        );
     }
 
     /// Whether it is a copy that writes bytes which it also reads, through the same addresses or others.
@@ -116,30 +119,32 @@ impl Work {
         }
     }
 
+    /// The uses of memory of work that has many.
     #[cold]
-    fn accesses_of(parts: &[Self]) -> Vec<Access> {
+    fn accesses(&self) -> Vec<Access> {
         let mut all = Vec::new();
-        parts.iter().for_each(|part| part.each_access(|access| all.push(access)));
+        if let Self::Parts(parts) = self {
+            parts.iter().for_each(|part| part.each_access(|access| all.push(access)));
+        } else if let Self::Launch { kernel, args, .. } = self {
+            for (param, arg) in kernel.params().iter().zip(args) {
+                if let Bound::Memory(region) = *arg {
+                    all.push(Access { region, reads: param.reads(), writes: param.writes() });
+                }
+            }
+        }
         all
     }
 
     /// Visits each use of memory, reads of a copy first.
-    #[inline]
+    #[inline(always)]
     pub(super) fn each_access(&self, mut visit: impl FnMut(Access)) {
         match self {
             Self::Nothing | Self::Program(_) => {}
-            Self::Parts(parts) => Self::accesses_of(parts).into_iter().for_each(visit),
+            Self::Parts(_) | Self::Launch { .. } => self.accesses().into_iter().for_each(visit),
             Self::Claim(dst) | Self::Upload { dst, .. } | Self::Fill { dst, .. } => visit(Access::write(*dst)),
             Self::Copy { dst, src } | Self::Move { dst, src } => {
                 visit(Access::read(*src));
                 visit(Access::write(*dst));
-            }
-            Self::Launch { kernel, args, .. } => {
-                for (param, arg) in kernel.params().iter().zip(args) {
-                    if let Bound::Memory(region) = *arg {
-                        visit(Access { region, reads: param.reads(), writes: param.writes() });
-                    }
-                }
             }
         }
     }
@@ -166,7 +171,10 @@ impl Machine {
     #[inline(always)]
     pub(super) fn vet(&self, work: &Work) -> Result<(), Failure> {
         let mut vetted = Ok(());
-        work.each_access(|access| vetted = vetted.and_then(|()| self.vet_access(access)));
+        work.each_access(
+            #[inline(always)]
+            |access| vetted = vetted.and_then(|()| self.vet_access(access)),
+        );
         vetted?;
         let sound = match work {
             Work::Nothing | Work::Claim(_) | Work::Program(_) => true,

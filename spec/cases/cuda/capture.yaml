@@ -45,7 +45,9 @@ cases:
       - cuMemcpyDtoDAsync(q, p, 4, s)
       - cuMemcpyDtoHAsync(host + 4, q, 4, s)
       - cuMemFreeAsync(q, s)
+      - assert cuCtxGetFlags() == CU_CTX_MAP_HOST
       - x = cuGraphInstantiateWithFlags(cuStreamEndCapture(s), 0)
+      - assert cuCtxGetFlags() == CU_CTX_MAP_HOST | 16
       - assert read(p, 4) == words(0)
       - poke(host, words(5))
       - cuGraphLaunch(x, s)

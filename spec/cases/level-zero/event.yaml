@@ -195,6 +195,16 @@ cases:
       - assert peek(h, 1) == bytes(1)
       - zeEventHostReset(e) -> undefined
       - zeEventDestroy(e)
+  - id: level-zero/event/two-rounds-ahead
+    needs: findings
+    steps:
+      - e = new_event()
+      - zeCommandListAppendWaitOnEvents(list, 1, [e])
+      - zeCommandListAppendWaitOnEvents(list, 1, [e])
+      - zeCommandListAppendEventReset(list, e)
+      - zeCommandListAppendWaitOnEvents(list, 1, [e]) -> unsupported_feature
+      - zeEventHostSignal(e)
+      - finish(list)
   - id: level-zero/pool/counters-for-ipc
     steps:
       - zeEventPoolCreate(ctx, ze_event_pool_desc_t(pNext=counter_based(), flags=ZE_EVENT_POOL_FLAG_IPC, count=1), 0, null) -> unsupported_feature

@@ -43,6 +43,15 @@ cases:
       - zeModuleGetFunctionPointer(m, null) -> invalid_null_pointer
       - zeModuleGetFunctionPointer(m, "thrice") -> invalid_function_name
       - assert zeModuleGetFunctionPointer(m, "twice") != null
+  - id: level-zero/module/call-a-function-pointer
+    needs: findings
+    steps:
+      - odd = zeModuleCreate(ctx, dev, ze_module_desc_t(inputSize=len(spirv_odd), pInputModule=cell(spirv_odd)), log=null)[0]
+      - k, p = [zeKernelCreate(odd, ze_kernel_desc_t(pKernelName="through")), allocate(local, 4)]
+      - zeKernelSetArgumentValue(k, 0, 8, cell(zeModuleGetFunctionPointer(odd, "twice")))
+      - zeKernelSetArgumentValue(k, 1, 8, cell(p))
+      - zeCommandListAppendLaunchKernel(list, k, ze_group_count_t(1, 1, 1))
+      - assert read(p, 4) == words(131072)
   - id: level-zero/module/link
     with: sample
     steps:

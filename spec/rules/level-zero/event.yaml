@@ -144,6 +144,16 @@ calls:
 
   # Each event that a command waits for, and the one that it signals.
   - {call: wait_event, part: true, params: *on_list, rules: [use: "event_on(list, event)"]}
+  - call: missing_signal
+    part: true
+    params: {event: event, is_later: bool}
+    rules:
+      - id: level-zero/event/two-rounds-ahead
+        when: is_later
+        then: unmodelled
+        says: is not modelled for a wait for {event} after a wait and a reset that are both still held back
+        basis: assumed
+        source: The simulator gives an event's next signal to all the waits that are queued.
   - call: signal_event
     part: true
     params: *on_list

@@ -21,8 +21,8 @@ pub(crate) static API: DriverApi = DriverApi {
     name: "cuda",
     vendor: Vendor::Nvidia,
     simulate: |settings| {
-        // SAFETY: the simulated driver gives each symbol the signature that the ABI declares.
         static FUNCTIONS: LazyLock<Library> = LazyLock::new(|| {
+            // SAFETY: the simulated driver gives each symbol the signature that the ABI declares.
             runtime::beside(library(unsafe { Functions::from_lookup(drygpu_mock_cuda::lookup) }), &runtime::SIMULATED)
         });
         drygpu_mock_cuda_runtime::start_thread();
@@ -127,6 +127,10 @@ fn start(target: &mut DriverTarget<'_>, bare: bool) -> Result<Facts, Stop> {
             target.unsure = false;
         }
         target.invoke("cuCtxSetCurrent", std::slice::from_ref(&context))?;
+        // A graph of an earlier case may have set `CU_CTX_LMEM_RESIZE_TO_MAX`.
+        if inherited && matches!(target.invoke("cuCtxGetFlags", &[])?, Value::Int(flags) if flags & 16 != 0) {
+            target.invoke("cuCtxSetFlags", &[ZERO])?;
+        }
         facts.push(("ctx", context));
     }
     Ok(facts)

@@ -32,6 +32,11 @@ impl Settings {
 }
 
 impl Cuda {
+    /// NVIDIA's driver sets this flag when a graph with a kernel is instantiated.
+    pub(crate) fn keep_local_memory(&mut self) {
+        current(self).into_iter().for_each(|it| it.settings.flags |= context_flags::RESIZE_TO_MAX as u32);
+    }
+
     pub(crate) fn context_limit(&self, context: u64, number: u64) -> u64 {
         self.contexts.get(context).map_or(0, |it| it.settings.limits[number as usize])
     }

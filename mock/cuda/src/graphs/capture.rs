@@ -142,7 +142,6 @@ impl Cuda {
     }
 
     /// For a question about an event. One that `waits` invalidates the capture that has the event.
-    #[inline]
     #[inline(always)]
     pub(crate) fn admit_event(&mut self, event: u64, waits: bool) -> Outcome {
         if self.captures.events.is_empty() { Ok(()) } else { self.admit_captured_event(event, waits) }

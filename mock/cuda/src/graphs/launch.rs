@@ -32,6 +32,12 @@ pub(super) struct Step {
     pub name: &'static str,
 }
 
+impl Step {
+    fn has_kernel(&self) -> bool {
+        matches!(self.action, Action::Kernel(_)) || self.inner.iter().any(Self::has_kernel)
+    }
+}
+
 pub(super) struct Executable {
     pub steps: Vec<Step>,
     graph: u64,
@@ -107,6 +113,9 @@ fn instantiate(cuda: &mut Cuda, out: Out<u64>, graph: u64, flags: u64) -> Outcom
     cuda.admit(calls::instantiable(is_child, is_taken, steps.is_none()))?;
     let objects = cuda.graphs.objects_of(graph);
     let executable = Executable { steps: steps.unwrap_or_default(), graph, flags, last: None, objects };
+    if executable.steps.iter().any(Step::has_kernel) {
+        cuda.keep_local_memory();
+    }
     out.set(cuda.graphs.executables.insert(executable, cuda.machine.journal.call));
     Ok(())
 }
@@ -245,7 +254,7 @@ fn perform(cuda: &mut Session<'_>, stream: Stream, step: &Step) -> Outcome {
             if let Action::Wait(_) = step.action {
                 cuda.wait_for_event(event, stream)
             } else {
-                cuda.record_event(event, stream)
+                cuda.record_event(event, stream).map(drop)
             }
         }
         Action::Allocate(memory) => cuda.turn_graph_memory(memory, true, Some(stream)),

@@ -76,6 +76,8 @@ pub(super) struct Program {
     pub kernels: Vec<(u32, Vec<(Argument, Parameter)>)>,
     /// For each unit, the variable in which its barriers across work-groups count.
     pub grid_barriers: Vec<Option<u32>>,
+    /// The functions whose addresses the host can ask for.
+    exported: Vec<u32>,
 }
 
 /// The shared variable through which the warps of a group pass their sums.
@@ -104,7 +106,7 @@ impl Functions for Program {
             )
             .collect::<Vec<_>>()
         };
-        self.units.iter().enumerate().flat_map(taken).collect()
+        self.units.iter().enumerate().flat_map(taken).chain(self.exported.iter().copied()).collect()
     }
 }
 
@@ -132,10 +134,12 @@ pub fn link(units: &[Arc<Unit>]) -> std::result::Result<Linked, String> {
             signatures.push(signature);
         }
     }
-    let address = |(name, symbol)| {
-        if let Symbol::Function(index) = symbol { Some((name, address::function(index))) } else { None }
+    let function = |(name, symbol)| {
+        if let Symbol::Function(index) = symbol { Some((name, index)) } else { None }
     };
-    let Linker { program, variables: all, shared, exports } = linker;
+    let Linker { mut program, variables: all, shared, exports } = linker;
+    let exports: BTreeMap<_, _> = exports.into_iter().filter_map(function).collect();
+    program.exported = exports.values().copied().collect();
     let module = ir::Module {
         kernels,
         variables: all,
@@ -144,7 +148,8 @@ pub fn link(units: &[Arc<Unit>]) -> std::result::Result<Linked, String> {
         unit: "SPIR-V word",
         functions: Arc::new(program),
     };
-    Ok(Linked { module, signatures, variables, missing, functions: exports.into_iter().filter_map(address).collect() })
+    let functions = exports.into_iter().map(|(name, index)| (name, address::function(index))).collect();
+    Ok(Linked { module, signatures, variables, missing, functions })
 }
 
 impl Linker {

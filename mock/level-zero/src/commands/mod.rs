@@ -122,7 +122,11 @@ impl Slot {
         let mut after = Vec::new();
         for &event in self.waits() {
             match ze.events.need(event)?.signal_for(runner, &ze.machine) {
-                Signal::Missing => after.push(After::Semaphore(Semaphore(event))),
+                Signal::Missing => {
+                    let is_later = ze.events.need_mut(event)?.await_signal();
+                    ze.admit(calls::missing_signal(event, is_later))?;
+                    after.push(After::Semaphore(Semaphore(event)));
+                }
                 Signal::Given => {}
                 Signal::By(point, _) => after.push(After::Point(point)),
             }

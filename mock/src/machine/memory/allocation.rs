@@ -182,6 +182,7 @@ pub struct Allocation {
 }
 
 impl Allocation {
+    #[inline(always)]
     pub(super) fn new(identity: Identity, request: &Request, backing: Backing) -> Self {
         let Request { owner, flags, original, .. } = *request;
         let (history, watches) = Default::default();

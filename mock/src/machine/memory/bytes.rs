@@ -128,14 +128,17 @@ impl Memory {
         let (allocation, mut phase) = (&mut self[to.allocation], 0);
         let _lock = allocation.lock();
         allocation.prepare(to.area);
-        to.area.each_run(|run| {
-            let size = run.end - run.start;
-            match &mut allocation.backing {
-                Backing::Store(store) => store.fill(run, pattern, phase),
-                Backing::Host(_) | Backing::File(_) => allocation.overwrite(run, |_, to| tile(to, pattern, phase)),
-            }
-            phase += size;
-        });
+        to.area.each_run(
+            #[inline(always)]
+            |run| {
+                let size = run.end - run.start;
+                match &mut allocation.backing {
+                    Backing::Store(store) => store.fill(run, pattern, phase),
+                    Backing::Host(_) | Backing::File(_) => allocation.overwrite(run, |_, to| tile(to, pattern, phase)),
+                }
+                phase += size;
+            },
+        );
     }
 
     /// Copies between regions of one extent, and gives the first unwritten bytes that reach the host.

@@ -229,6 +229,7 @@ impl Memory {
         }
     }
 
+    #[inline(always)]
     fn add(&mut self, request: Request, base: u64, backing: Backing, made: Origin) -> AllocationId {
         let Request { kind, device, size, label, purpose, .. } = request;
         if let Some(room) = self.account(kind, device) {
@@ -237,8 +238,6 @@ impl Memory {
         self.issued += u64::from(label.is_none());
         let label =
             label.unwrap_or(Label(if kind == Kind::Registered { "registration" } else { "allocation" }, self.issued));
-        let allocation =
-            Allocation::new(Identity { label, kind, base, size, device, purpose, made }, &request, backing);
         let id = self.vacant.pop().unwrap_or_else(|| {
             self.allocations.push(None);
             if self.allocations.len().is_power_of_two() {
@@ -246,7 +245,8 @@ impl Memory {
             }
             AllocationId(self.allocations.len() as u32 - 1)
         });
-        self.allocations[id.0 as usize] = Some(allocation);
+        let identity = Identity { label, kind, base, size, device, purpose, made };
+        self.allocations[id.0 as usize].get_or_insert_with(|| Allocation::new(identity, &request, backing));
         if base != 0 {
             self.by_address.insert(base, id);
             self.recent.set([(base, size, id), self.recent.get()[0]]);
@@ -273,15 +273,16 @@ impl Memory {
     }
 
     fn destroy(&mut self, id: AllocationId) {
-        let Some(allocation) = self.allocations[id.0 as usize].take() else { return };
+        let (Identity { kind, base, size, .. }, original) = (*self[id], self[id].original);
+        self.allocations[id.0 as usize] = None;
         self.vacant.push(id);
-        match allocation.kind {
-            Kind::Device if allocation.base != 0 => self.device_space.release(allocation.base, allocation.size),
-            Kind::Host | Kind::Shared => self.host_space.release(allocation.base, allocation.size),
-            Kind::Registered if allocation.original.is_some() => self.release_alias(allocation.base, allocation.size),
+        match kind {
+            Kind::Device if base != 0 => self.device_space.release(base, size),
+            Kind::Host | Kind::Shared => self.host_space.release(base, size),
+            Kind::Registered if original.is_some() => self.release_alias(base, size),
             Kind::Device | Kind::Registered => {}
         }
-        if let Some(original) = allocation.original {
+        if let Some(original) = original {
             self.let_go(original);
         }
     }
