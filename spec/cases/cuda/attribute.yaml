@@ -51,6 +51,12 @@ cases:
       - it = cuStreamGetAttribute(s, 1)
       - assert it.base_ptr == p and it.hitRatio == 1000 and it.missProp == 1
 
+  - id: cuda/attribute/the-largest-window
+    with: stream
+    steps:
+      - cuStreamSetAttribute(s, 1, CUkernelNodeAttrValue(base_ptr=p, num_bytes=cuDeviceGetAttribute(109, 0), hitRatio=0))
+      - assert cuStreamGetAttribute(s, 1).num_bytes == cuDeviceGetAttribute(109, 0)
+
   - id: cuda/attribute/of-a-node
     with: node
     steps:

@@ -166,6 +166,7 @@ cases:
       - cuStreamEndCapture(s) -> stream_capture_invalidated
       - cuStreamBeginCapture(s, 2)
       - cuEventRecord(e, s)
+      - cuEventQuery(cuEventCreate(0))
       - cuEventQuery(e) -> captured_event
       - cuStreamEndCapture(s) -> stream_capture_invalidated
 

@@ -137,6 +137,14 @@ cases:
       - cuGraphLaunch(cuGraphInstantiateWithFlags(later, 0), t)
       - assert read(p, 4) == words(2)
 
+  - id: cuda/graph/memory-of-which-device
+    with: graph
+    steps:
+      - last = cuDeviceGetCount() - 1
+      - cuGraphAddMemAllocNode(g, null, 0, CUDA_MEM_ALLOC_NODE_PARAMS(CUmemPoolProps(allocType=1, location=CUmemLocation(1, -1)), bytesize=4)) -> invalid_value
+      - cuGraphAddMemAllocNode(g, null, 0, CUDA_MEM_ALLOC_NODE_PARAMS(CUmemPoolProps(allocType=1, location=CUmemLocation(1, last + 1)), bytesize=4)) -> invalid_value
+      - cuGraphAddMemAllocNode(g, null, 0, CUDA_MEM_ALLOC_NODE_PARAMS(CUmemPoolProps(allocType=1, location=CUmemLocation(1, last)), bytesize=4))
+
   - id: cuda/graph/memory
     with: graph
     steps:
@@ -196,6 +204,7 @@ cases:
       - cuGraphAddDependencies_v2(g, [a], [b], [CUgraphEdgeData(from_port=1)], 1) -> not_supported
       - cuGraphAddDependencies_v2(g, [a], [b], [CUgraphEdgeData()], 1)
       - cuGraphInstantiateWithFlags(g, 4) -> not_supported
+      - cuGraphAddNode(g, null, 0, CUgraphNodeParams(14)) -> invalid_value
       - cuGraphInstantiateWithFlags(g, 1)
 
   - id: cuda/graph/node-of-any-kind
@@ -276,6 +285,8 @@ cases:
       - cuUserObjectRetain(u, 0) -> invalid_value
       - cuUserObjectRetain(u, 0x8000_0000) -> invalid_value
       - cuUserObjectRetain(null, 1) -> invalid_value
+      - cuUserObjectRetain(u, 0x7fff_ffff)
+      - cuUserObjectRelease(u, 0x7fff_ffff)
       - cuUserObjectRetain(u, 2)
       - cuUserObjectRelease(u, 2)
       - cuGraphRetainUserObject(g, u, 1, 2) -> invalid_value

@@ -204,3 +204,13 @@ cases:
       - cuEventDestroy(e)
       - cuIpcGetEventHandle(e) -> undefined
       - expect_finding("use-after-free")
+
+  - id: cuda/mapping/access-of-which-device
+    with: [memory, mapped]
+    steps:
+      - cuMemSetAccess(a, n, [CUmemAccessDesc(CUmemLocation(1, -1), 3)], 1) -> invalid_value
+      - cuMemSetAccess(a, n, [CUmemAccessDesc(CUmemLocation(1, cuDeviceGetCount()), 3)], 1) -> invalid_value
+      - cuMemSetAccess(a, n, [CUmemAccessDesc(here, 1)], 1)
+      - cuMemUnmap(a, n)
+      - cuMemRelease(h)
+      - cuMemAddressFree(a, 2 * n)

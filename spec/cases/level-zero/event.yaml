@@ -187,7 +187,10 @@ cases:
       - zeEventCounterBasedCreate(ctx, dev, ze_event_counter_based_desc_t(flags=64)) -> unsupported_feature
       - zeEventCounterBasedCreate(ctx, dev, ze_event_counter_based_desc_t(pNext=counter_based())) -> unsupported_feature
       - zeEventDestroy(zeEventCounterBasedCreate(ctx, dev, ze_event_counter_based_desc_t(flags=8)))
-      - zeEventDestroy(zeEventCounterBasedCreate(ctx, dev, ze_event_counter_based_desc_t(flags=16)))
+      - zeEventDestroy(zeEventCounterBasedCreate(ctx, dev, ze_event_counter_based_desc_t(flags=23)))
+      - zeEventDestroy(zeEventCounterBasedCreate(ctx, dev, ze_event_counter_based_desc_t(flags=32)))
+      - zeEventCounterBasedCreate(ctx, dev, ze_event_counter_based_desc_t(flags=31)) -> invalid_argument
+      - zeEventCounterBasedCreate(ctx, dev, ze_event_counter_based_desc_t(flags=127)) -> invalid_argument
       - e = zeEventCounterBasedCreate(ctx, dev, ze_event_counter_based_desc_t(flags=39))
       - h = allocate(host, 1)
       - zeCommandListAppendMemoryFill(list, h, cell(bytes(1)), 1, 1, e)
