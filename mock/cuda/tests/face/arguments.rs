@@ -159,6 +159,10 @@ impl Arguments {
                 bytes[offset..][..value.len()].copy_from_slice(&value);
             }
         }
+        // The members of this union overwrite each other, so one that is a kernel or a host function would have wild pointers.
+        if ty == "CUgraphNodeParams" {
+            bytes[..4].copy_from_slice(&self.pick(&[1, 2, 4, 5, 6, 7, 10, 11], &[8, 99]).to_le_bytes()[..4]);
+        }
         bytes
     }
 }
