@@ -37,6 +37,8 @@ fn every_entry_point_takes_what_the_abi_declares() {
     }
 }
 
+extern "C" fn do_nothing(_: *mut std::ffi::c_void) {}
+
 /// One object of each kind, in the current context.
 fn objects() -> (Vec<(&'static str, u64)>, Vec<u64>) {
     let module: CUmodule = get!(kernel.cuModuleLoadData(drygpu_spec::PTX.as_ptr().cast()));
@@ -58,6 +60,10 @@ fn objects() -> (Vec<(&'static str, u64)>, Vec<u64>) {
     let kernel: CUkernel = get!(kernel.cuLibraryGetKernel(library, c"drygpu_iota".as_ptr()));
     let graph: CUgraph = get!(graph.cuGraphCreate(0));
     let node: CUgraphNode = get!(node.cuGraphAddEventRecordNode(graph, std::ptr::null(), 0, event));
+    let wait: CUgraphNode = get!(node.cuGraphAddEventWaitNode(graph, std::ptr::null(), 0, event));
+    let host = CUDA_HOST_NODE_PARAMS { r#fn: Some(do_nothing), userData: none.cast() };
+    let host: CUgraphNode = get!(node.cuGraphAddHostNode(graph, std::ptr::null(), 0, &host));
+    let object: CUuserObject = get!(graph.cuUserObjectCreate(none.cast(), Some(do_nothing), 8, 1));
     let executable: CUgraphExec = get!(graph.cuGraphInstantiateWithFlags(graph, 0));
     let handles = [
         ("CUcontext", context.0),
@@ -71,6 +77,9 @@ fn objects() -> (Vec<(&'static str, u64)>, Vec<u64>) {
         ("CUkernel", kernel.0),
         ("CUgraph", graph.0),
         ("CUgraphNode", node.0),
+        ("CUgraphNode", wait.0),
+        ("CUgraphNode", host.0),
+        ("CUuserObject", object.0),
         ("CUgraphExec", executable.0),
     ];
     let (managed, pooled) = (get!(memory.cuMemAllocManaged(4096, 1)), get!(pool.cuMemAllocAsync(4096, stream)));
