@@ -103,7 +103,8 @@ fn no_argument_makes_an_entry_point_crash_or_panic() {
         (arguments.live, arguments.addresses) = objects();
         arguments.addresses.extend([freed[0], freed[3]]);
         arguments.stale = stale;
-        for _ in 0..CALLS {
+        // A graph that is given itself as a child doubles.
+        for _ in 0..if symbol == "cuGraphAddChildGraphNode" { CALLS / 3 } else { CALLS } {
             let values: Vec<Vec<u8>> = params.iter().map(|param| arguments.value(param.name, param.ty)).collect();
             let table = if symbol == entry.name { &*DRIVER } else { &per_thread };
             // SAFETY: what the caller has to vouch for is null or valid, and outlives the simulator.
