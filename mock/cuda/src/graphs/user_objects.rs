@@ -13,8 +13,8 @@ use super::{Action, Graphs, HostFunction};
 use crate::spec::calls;
 use crate::{Cuda, Session};
 
-/// How long the last release waits for a destructor. One that calls the driver cannot go on before that.
-const PATIENCE: Duration = Duration::from_millis(200);
+/// How long the last release waits for a destructor. One that calls the driver, which CUDA forbids, cannot go on before that.
+const PATIENCE: Duration = Duration::from_secs(10);
 
 /// A destructor and its argument.
 pub(super) struct UserObject(HostFunction, u64);
@@ -26,7 +26,7 @@ impl Drop for UserObject {
     fn drop(&mut self) {
         let (Self(destroy, data), (running, ended)) = (&*self, mpsc::channel::<()>());
         let (destroy, data) = (*destroy, *data);
-        _ = thread::Builder::new().name("drygpu-callbacks".into()).spawn(move || {
+        let spawned = thread::Builder::new().name("drygpu-callbacks".into()).spawn(move || {
             // SAFETY: the program gave this function to be called with this data.
             #[allow(unsafe_code)]
             unsafe {
@@ -34,6 +34,9 @@ impl Drop for UserObject {
             };
             drop(running);
         });
+        if let Err(error) = spawned {
+            eprintln!("drygpu: a user object's destructor has not run, because no thread could be started: {error}");
+        }
         _ = ended.recv_timeout(PATIENCE);
     }
 }

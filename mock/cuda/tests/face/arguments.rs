@@ -127,6 +127,7 @@ impl Arguments {
                 }
             }
             Some(_) if self.below(10) == 0 => 0,
+            Some("c_char") if is_named(&["path"]) => self.keep(b"/dev/null"),
             Some("c_char") => self.keep(b"drygpu_iota"),
             Some(target) => {
                 let items: Vec<u8> = (0..ITEMS).flat_map(|_| self.value(name, target)).collect();
