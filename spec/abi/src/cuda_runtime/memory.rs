@@ -32,6 +32,21 @@ crate::declare::topic! {
             extent: cudaExtent,
             kind: c_uint,
         }
+        cudaTextureDesc {
+            addressMode: [c_uint; 3],
+            filterMode: c_uint,
+            readMode: c_uint,
+            sRGB: c_int,
+            borderColor: [f32; 4],
+            normalizedCoords: c_int,
+            maxAnisotropy: c_uint,
+            mipmapFilterMode: c_uint,
+            mipmapLevelBias: f32,
+            minMipmapLevelClamp: f32,
+            maxMipmapLevelClamp: f32,
+            disableTrilinearOptimization: c_int,
+            seamlessCubemap: c_int,
+        }
     }
     unions {
         cudaPointerAttributes[11] {
@@ -43,10 +58,6 @@ crate::declare::topic! {
         cudaResourceDesc[18] {
             resType @ 0: c_uint,
             array["res.array"] @ 8: cudaArray_t,
-        }
-        cudaTextureDesc[9] {
-            filterMode @ 12: c_uint,
-            readMode @ 16: c_uint,
         }
     }
     opaque { cudaResourceViewDesc }
