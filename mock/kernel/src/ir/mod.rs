@@ -15,9 +15,9 @@ mod simd;
 use std::sync::Arc;
 
 pub use module::{Functions, Kernel, Module, Parameter, SharedVariable, Unsupported, Variable};
-pub(crate) use routine::{Body, MAX_SOURCES, VectorFn};
+pub(crate) use routine::{Body, Linear, MAX_SOURCES, VectorFn};
 pub use routine::{Lanes, Role, Routine, Row, Scalar, Value};
-pub use service::{Fault, Service, Stream, Thread};
+pub use service::{Fault, Object, Service, Stream, Thread};
 pub use simd::Vectors;
 pub(crate) use simd::{PORTABLE, Simd, Words, each_lane, for_each_vectors, inlined};
 

@@ -146,6 +146,21 @@ pub enum Role {
     Carries(u8),
     /// Its result is one of its first two sources.
     Select,
+    /// It is [`shuffle`](crate::ops::collective::shuffle).
+    Shuffle,
+    /// It is [`active_lanes`](crate::ops::collective::active_lanes).
+    ActiveLanes,
+}
+
+/// The integer arithmetic from which addresses are made. A narrower source is extended as the flag says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Linear {
+    Sum,
+    ShiftLeft,
+    Extension(bool),
+    Product(bool),
+    /// A product of two sources, plus the third.
+    ProductSum(bool),
 }
 
 /// An operation on registers alone.
@@ -153,6 +168,7 @@ pub enum Role {
 pub struct Routine {
     pub(crate) body: Body,
     pub(crate) role: Role,
+    pub(crate) linear: Option<Linear>,
 }
 
 impl Routine {
@@ -168,7 +184,7 @@ impl Routine {
         }
         let code: [VectorFn; 3] = [portable::<A, F>, avx2::<A, F>, avx512::<A, F>];
         let body = Body::Vector { code, sources: F::SOURCES, result: F::Result::WIDTH, signed: F::Result::SIGNED };
-        Self { body, role: Role::Other }
+        Self { body, role: Role::Other, linear: None }
     }
 
     /// For any other operation of one lane. It may capture its modes.
@@ -178,16 +194,23 @@ impl Routine {
 
     fn lane_by_lane(function: Box<dyn Fn([u64; MAX_SOURCES]) -> u64 + Send + Sync>) -> Self {
         Self::warp(move |warp| {
+            let mut rows = [&[0; LANES]; MAX_SOURCES];
+            rows.iter_mut().zip(warp.sources).for_each(|(row, source)| *row = source);
+            // Neighbours often have the same operands.
+            let mut latest = None;
             for lane in lanes(warp.active) {
-                let sources = std::array::from_fn(|index| warp.sources.get(index).map_or(0, |row| row[lane]));
-                warp.results.iter_mut().for_each(|row| row[lane] = function(sources));
+                let sources = rows.map(|row| row[lane]);
+                let differs = |known: [u64; _]| known.iter().zip(sources).fold(0, |bits, (a, b)| bits | a ^ b) != 0;
+                latest.take_if(|(known, _)| differs(*known));
+                let (_, value) = *latest.get_or_insert_with(|| (sources, function(sources)));
+                warp.results.iter_mut().for_each(|row| row[lane] = value);
             }
         })
     }
 
     /// For an operation across lanes, or with many operands. The front end must give it as many as it uses.
     pub fn warp(function: impl Fn(&mut Lanes<'_>) + Send + Sync + 'static) -> Self {
-        Self { body: Body::Warp(Arc::new(function)), role: Role::Other }
+        Self { body: Body::Warp(Arc::new(function)), role: Role::Other, linear: None }
     }
 
     /// Copies a register.
@@ -203,6 +226,10 @@ impl Routine {
     /// The same, with a role.
     pub fn with_role(self, role: Role) -> Self {
         Self { role, ..self }
+    }
+
+    pub(crate) fn that_is(self, linear: Linear) -> Self {
+        Self { linear: Some(linear), ..self }
     }
 }
 

@@ -1,6 +1,10 @@
 //! What a thread asks of the world outside it, such as printing or a texture.
 
 use std::any::Any;
+use std::sync::Arc;
+
+/// What the host keeps under a handle, such as a texture.
+pub type Object = Arc<dyn Any + Send + Sync>;
 
 /// Why hardware would stop a launch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,8 +58,8 @@ pub trait Thread {
     /// Gives such bytes back.
     fn free(&mut self, address: u64) -> Result<(), Fault>;
 
-    /// What the host keeps under a handle, such as a texture.
-    fn object(&mut self, handle: u64) -> Option<&dyn Any>;
+    /// The object with this handle.
+    fn object(&mut self, handle: u64) -> Option<Object>;
 
     /// Reports that the thread does something for which no answer is promised. `what` starts with a verb.
     fn report(&mut self, what: String);

@@ -193,7 +193,7 @@ impl<const LEVEL: usize> Simd<LEVEL> {
     /// Sets the lanes of `mask`.
     #[inline(always)]
     pub(crate) fn blend(self, to: &mut Words, values: &Words, mask: u32) {
-        if LEVEL < 2 && mask == u32::MAX {
+        if mask == u32::MAX {
             *to = *values;
             return;
         }
@@ -210,7 +210,7 @@ impl<const LEVEL: usize> Simd<LEVEL> {
 
     #[inline(always)]
     pub(crate) fn blend_wide(self, to: &mut [u64; LANES], values: &[u64; LANES], mask: u32) {
-        if LEVEL < 2 && mask == u32::MAX {
+        if mask == u32::MAX {
             *to = *values;
             return;
         }

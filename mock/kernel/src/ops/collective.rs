@@ -2,7 +2,7 @@
 //!
 //! The first source of each is a mask. Each lane works with the running lanes of its own mask, its *members*.
 
-use crate::ir::{LANES, Lanes, Routine, Row, each_lane, inlined, lanes};
+use crate::ir::{LANES, Lanes, Role, Routine, Row, lanes};
 
 /// Calls `visit` once for each mask, with the lanes that gave it and their members.
 #[inline(always)]
@@ -90,51 +90,19 @@ pub fn match_all(kept: u64) -> Routine {
     })
 }
 
-/// Takes four sources. Gives the second of the lane that `choose` names, and then whether it named one. If it names none, the lane
-/// keeps its own value. The value of a lane that is no member is not defined.
-pub fn shuffle(choose: impl Fn(usize, &[Row; 4]) -> Option<usize> + Send + Sync + 'static) -> Routine {
-    Routine::warp(move |warp| {
-        warp.with_vectors(
-            #[inline(always)]
-            |warp| {
-                let (Some(sources), active) = (warp.sources.first_chunk::<4>(), warp.active) else { return };
-                let chosen = each_lane(
-                    #[inline(always)]
-                    |lane| choose(lane, sources).map_or(u64::MAX, |from| from as u64),
-                );
-                let from = each_lane(
-                    #[inline(always)]
-                    |lane| if chosen[lane] == u64::MAX { lane as u64 } else { chosen[lane] },
-                );
-                warp.results[0] = each_lane(
-                    #[inline(always)]
-                    |lane| sources[1][from[lane] as usize % LANES],
-                );
-                if let Some(flags) = warp.results.get_mut(1) {
-                    *flags = each_lane(
-                        #[inline(always)]
-                        |lane| (chosen[lane] != u64::MAX).into(),
-                    );
-                }
-                let members = inlined(
-                    #[inline(always)]
-                    |lane: usize| sources[0][lane] & u64::from(active) | 1 << lane,
-                );
-                let strays = each_lane(
-                    #[inline(always)]
-                    |lane| !(members(lane) >> from[lane].min(63)) & 1,
-                );
-                if strays.iter().fold(0, |any, stray| any | stray) != 0 {
-                    lanes(active)
-                        .filter(|&lane| strays[lane] != 0)
-                        .for_each(|lane| warp.results[0][lane] = warp.garbage());
-                }
-            },
-        );
+/// Gives the second source of the lane that the third names. The value of another lane that is no member is not defined.
+pub fn shuffle() -> Routine {
+    Routine::warp(|warp| {
+        let Some([masks, values, chosen]) = warp.sources.first_chunk() else { return };
+        for lane in lanes(warp.active) {
+            let (members, from) = (masks[lane] & u64::from(warp.active) | 1 << lane, chosen[lane].min(LANES as u64));
+            warp.results[0][lane] = if members >> from & 1 != 0 { values[from as usize] } else { warp.garbage() };
+        }
     })
+    .with_role(Role::Shuffle)
 }
 
 /// Gives the lanes that are running. It is no collective, and has no source.
 pub fn active_lanes() -> Routine {
-    Routine::warp(|warp| warp.results[0].fill(warp.active.into()))
+    Routine::warp(|warp| warp.results[0].fill(warp.active.into())).with_role(Role::ActiveLanes)
 }

@@ -4,19 +4,20 @@ use std::hint::select_unpredictable;
 
 use super::float::{Limit, Mode};
 use super::{Format, Int, Number, Rounding};
-use crate::ir::{Routine, Width};
+use crate::ir::{Linear, Routine, Width};
 
 /// Cuts or extends an integer, or with `saturates` gives the nearest one.
 pub fn integer_to_integer(from: Int, to: Int, saturates: bool) -> Routine {
     match (from.bits, from.signed, to.bits, to.signed) {
         _ if saturates => Routine::scalar(move |bits: u64| to.clamp(from.value(bits))),
         (64, _, 64, _) => Routine::copy(Width::Wide),
-        (32, false, 64, _) => Routine::vector(|value: u32| u64::from(value)),
-        (32, true, 64, _) => Routine::vector(|value: i32| i64::from(value)),
+        (32, false, 64, _) => Routine::vector(|value: u32| u64::from(value)).that_is(Linear::Extension(false)),
+        (32, true, 64, _) => Routine::vector(|value: i32| i64::from(value)).that_is(Linear::Extension(true)),
         (64, _, 32, false) => Routine::vector(|value: u64| value as u32),
         (16, false, 32, _) | (16 | 32, _, 16, false) => Routine::vector(|value: u16| value),
         (16, true, 32, true) => Routine::vector(|value: i16| value),
         (8, true, 32, true) => Routine::vector(|value: i8| value),
+        (8, false, 32, _) => Routine::vector(|value: u8| value),
         _ => Routine::scalar(move |bits: u64| to.value(from.value(bits) as u64) as u64),
     }
 }

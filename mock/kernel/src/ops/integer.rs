@@ -1,6 +1,6 @@
 //! Integer arithmetic.
 
-use crate::ir::{Role, Routine};
+use crate::ir::{Linear, Role, Routine};
 
 /// An integer type of up to 64 bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,13 +79,13 @@ impl Binary {
 macro_rules! modular {
     ($operation:expr, $type:ty) => {
         match $operation {
-            Add => return Routine::vector(<$type>::wrapping_add).with_role(Role::Carries(0b11)),
+            Add => return Routine::vector(<$type>::wrapping_add).with_role(Role::Carries(0b11)).that_is(Linear::Sum),
             Subtract => return Routine::vector(<$type>::wrapping_sub).with_role(Role::Carries(0b01)),
-            Multiply => return Routine::vector(<$type>::wrapping_mul),
+            Multiply => return Routine::vector(<$type>::wrapping_mul).that_is(Linear::Product(false)),
             And => return Routine::vector(|a: $type, b: $type| a & b),
             Or => return Routine::vector(|a: $type, b: $type| a | b),
             Xor => return Routine::vector(|a: $type, b: $type| a ^ b),
-            ShiftLeft => return Routine::vector(<$type>::unbounded_shl),
+            ShiftLeft => return Routine::vector(<$type>::unbounded_shl).that_is(Linear::ShiftLeft),
             _ => {}
         }
     };
@@ -140,8 +140,12 @@ pub fn binary(operation: Binary, int: Int) -> Routine {
         _ => modular!(operation, u32),
     }
     match (operation, int.bits, int.signed) {
-        (MultiplyWide, 32, false) => return Routine::vector(|a: u32, b: u32| u64::from(a) * u64::from(b)),
-        (MultiplyWide, 32, true) => return Routine::vector(|a: i32, b: i32| i64::from(a) * i64::from(b)),
+        (MultiplyWide, 32, false) => {
+            return Routine::vector(|a: u32, b: u32| u64::from(a) * u64::from(b)).that_is(Linear::Product(false));
+        }
+        (MultiplyWide, 32, true) => {
+            return Routine::vector(|a: i32, b: i32| i64::from(a) * i64::from(b)).that_is(Linear::Product(true));
+        }
         (_, 32, false) => ordered!(operation, u32, u64),
         (_, 32, true) => ordered!(operation, i32, i64),
         (_, 64, false) => ordered!(operation, u64, u128),
@@ -153,6 +157,7 @@ pub fn binary(operation: Binary, int: Int) -> Routine {
 
 /// A product of two sources, plus a third that is as wide as that product.
 pub fn multiply_add(product: Binary, int: Int) -> Routine {
+    let carries = Role::Carries(0b100);
     match (product, int.bits, int.signed) {
         (Multiply, 64, _) => Routine::vector(|a: u64, b: u64, c: u64| a.wrapping_mul(b).wrapping_add(c)),
         (Multiply, ..) => Routine::vector(|a: u32, b: u32, c: u32| a.wrapping_mul(b).wrapping_add(c)),
@@ -162,9 +167,13 @@ pub fn multiply_add(product: Binary, int: Int) -> Routine {
         (MultiplyWide, 32, true) => {
             Routine::vector(|a: i32, b: i32, c: i64| c.wrapping_add(i64::from(a) * i64::from(b)))
         }
-        _ => Routine::scalar(move |a: u64, b: u64, c: u64| c.wrapping_add(product.exactly(int, a, b) as u64)),
+        _ => {
+            let each = move |a: u64, b: u64, c: u64| c.wrapping_add(product.exactly(int, a, b) as u64);
+            return Routine::scalar(each).with_role(carries);
+        }
     }
-    .with_role(Role::Carries(0b100))
+    .with_role(carries)
+    .that_is(Linear::ProductSum(int.signed))
 }
 
 /// The first source if the third is set, and else the second.

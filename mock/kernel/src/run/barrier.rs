@@ -53,12 +53,34 @@ impl Barriers {
 }
 
 impl Core<'_> {
+    /// How many of the lanes set a barrier's flag.
     #[inline(always)]
+    fn tally(&self, instruction: &Instruction, mask: u32) -> u32 {
+        instruction.sources.get(2).map_or(0, |flags| (self.warp.registers.at::<u32>(flags.offset) & mask).count_ones())
+    }
+
+    /// Lets the whole warp wait at the barrier of all threads, unless others wait at another instruction.
+    #[inline(always)]
+    pub(super) fn wait_for_all(&mut self, pc: u32) -> bool {
+        let tally = self.tally(&self.code.instructions[pc as usize], self.warp.live);
+        let Barriers { all: [barrier, ..], in_use } = &mut self.block.barriers;
+        let thread = self.warp.thread(self.warp.live.trailing_zeros() as usize);
+        if barrier.first.get_or_insert((thread, pc)).1 != pc {
+            return false;
+        }
+        (*in_use, barrier.expected) = (*in_use | 1, 0);
+        barrier.arrived += self.config.lanes;
+        barrier.tally += tally;
+        barrier.waiting |= 1 << self.warp.index;
+        self.warp.put(pc, self.warp.live, State::Arrived(0));
+        true
+    }
+
+    #[inline(never)]
     pub(super) fn barrier(&mut self, instruction: &Instruction, mask: u32) -> Next {
         let (lane, registers) = (mask.trailing_zeros() as usize, &self.warp.registers);
         let [id, expected] = [0, 1].map(|index| registers.get(instruction.sources[index], lane) as u32);
-        let tally =
-            instruction.sources.get(2).map_or(0, |flags| (registers.at::<u32>(flags.offset) & mask).count_ones());
+        let tally = self.tally(instruction, mask);
         if (id as usize >= COUNT && id != WARP_GROUP_BARRIER) || (expected != 0 && expected % self.config.lanes != 0) {
             let what = format!("waits at barrier {id} for {expected} threads, but there are {COUNT}, for whole warps");
             self.report_here(Kind::Undefined, lane, what);
@@ -142,7 +164,10 @@ pub(super) fn complete(
             warp.order.acquire(&clock);
             for group in warp.groups.iter().filter(|_| code.has_tallies) {
                 for &slot in &code.instructions[group.pc as usize].results {
-                    warp.registers.set_row(PORTABLE, slot, &[tally.into(); _], group.lanes);
+                    match group.lanes == warp.live {
+                        true => warp.registers.broadcast(slot, tally.into()),
+                        false => warp.registers.set_row(PORTABLE, slot, &[tally.into(); _], group.lanes),
+                    }
                     warp.garbage.remove(slot, group.lanes);
                 }
             }

@@ -2,7 +2,7 @@
 
 use std::hash::Hasher;
 
-use super::execute::{Pause, TURN};
+use super::execute::{Pause, TURN, run_prologue};
 use super::registers::Registers;
 use super::state::{BlockState, Core, LaunchState, coordinates};
 use super::warp::{State, Warp};
@@ -45,6 +45,7 @@ impl Block {
                     warp.registers.set_row(PORTABLE, slot, &row, u32::MAX);
                 }
             }
+            run_prologue(code, config, &mut warp.registers);
             warp
         };
         Self { state: BlockState::default(), warps: (0..config.threads().div_ceil(config.lanes)).map(warp).collect() }
@@ -66,7 +67,7 @@ impl Block {
             self.warps.iter_mut().for_each(|warp| warp.registers.broadcast(slot, value));
         }
         for warp in &mut self.warps {
-            warp.start(code.entry, u32::MAX >> (32 - config.lanes.min(threads - warp.first_thread)));
+            warp.start(code.prologue.end, u32::MAX >> (32 - config.lanes.min(threads - warp.first_thread)));
         }
     }
 

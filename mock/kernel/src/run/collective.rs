@@ -5,13 +5,32 @@
 use smallvec::SmallVec;
 
 use super::Kind;
-use super::compile::Instruction;
+use super::compile::{Instruction, Step};
 use super::state::Core;
 use super::warp::Next;
 use super::warp::State;
-use crate::ir::{LANES, Op, PORTABLE, Row, Simd, lanes};
+use crate::ir::{LANES, Op, PORTABLE, Row, Simd, Words, lanes};
 
 impl Core<'_> {
+    /// Runs a shuffle of words in which all 32 lanes take part, and says whether it is one.
+    #[inline(always)]
+    pub(super) fn shuffle_words<const S: usize>(&mut self, simd: Simd<S>, step: &Step, mask: u32) -> bool {
+        let ([result, members, values, chosen, _], registers) = (step.slots, &mut self.warp.registers);
+        let (members, chosen): (&Words, &Words) = (registers.at(members), registers.at(chosen));
+        if !mask
+            | simd.lanes_where(
+                #[inline(always)]
+                |lane| !members[lane] | (chosen[lane] / LANES as u32) != 0,
+            )
+            != 0
+        {
+            return false;
+        }
+        *registers.at_mut(result) = simd.look_up(registers.at(values), chosen);
+        self.order_all_lanes();
+        true
+    }
+
     #[inline(always)]
     pub(super) fn collective<const S: usize>(&mut self, simd: Simd<S>, instruction: &Instruction, mask: u32) -> Next {
         let members = self.warp.registers.row(simd, instruction.sources[0]);

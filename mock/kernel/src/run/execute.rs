@@ -1,8 +1,10 @@
 //! The loop that runs one warp's instructions.
 
-use super::compile::{Instruction, Kind};
+use super::compile::{Instruction, Kind, Step};
+use super::registers::Registers;
 use super::state::Core;
 use super::warp::{Next, State};
+use super::{Code, Config};
 use crate::ir::{Op, PORTABLE, Simd, Vectors, for_each_vectors, lanes};
 
 /// The instructions of one turn of a warp, roughly.
@@ -25,6 +27,14 @@ pub(super) enum Pause {
 
 for_each_vectors!([] (core: &mut Core<'_>) -> Pause, simd => core.run(simd));
 
+pub(super) fn run_prologue(code: &Code, config: &Config, registers: &mut Registers) {
+    for step in code.prologue.clone().map(|pc| &code.steps[pc as usize]) {
+        let vector = step.vector.expect("a prologue has only vector routines")[config.vectors as usize];
+        // SAFETY: the compiler gave the step slots of the right widths, and the processor has the launch's `vectors`.
+        unsafe { vector(registers.as_mut_ptr(), &step.slots, u32::MAX) };
+    }
+}
+
 impl Core<'_> {
     /// Gives the warp a turn.
     pub(super) fn turn(&mut self) -> Pause {
@@ -41,56 +51,78 @@ impl Core<'_> {
     #[inline(always)]
     fn run<const S: usize>(&mut self, simd: Simd<S>) -> Pause {
         let (code, end) = (self.code, self.launch.executed + TURN);
+        let (steps, registers) = (&code.steps[..], self.warp.registers.as_mut_ptr());
+        // SAFETY: the compiler gave each step slots of the right widths, in registers of `code`'s size.
+        let choose = |step: &Step, active: u32| {
+            active & (unsafe { *registers.add(step.guard as usize).cast::<u32>() } ^ step.invert)
+        };
         self.warp.turns += 1;
-        'groups: while let Some((group, meeting)) = self.warp.pick() {
-            let (mut pc, active, mut from) = (group.pc, group.lanes, group.pc);
-            while pc < meeting {
-                let (step, registers) = (&code.steps[pc as usize], self.warp.registers.as_mut_ptr());
-                // SAFETY: the compiler gave the step slots of the right widths, in registers of `code`'s size.
-                let mask = active & (unsafe { *registers.add(step.guard as usize).cast::<u32>() } ^ step.invert);
+        'groups: while let Some((mut pc, active, meeting)) = self.warp.pick() {
+            let mut from = pc;
+            'general: while pc < meeting {
                 let is_clean = !self.warp.garbage.is_present();
-                self.pc = pc;
-                let is_done = match step.kind {
-                    Kind::Vector(vector) if is_clean || self.warp.garbage.passes_by(step, active, mask) => {
-                        // SAFETY: as above.
-                        unsafe { vector[S](registers, &step.slots, mask) };
-                        true
+                // No short way brings in an unwritten value.
+                while is_clean {
+                    let step = &steps[pc as usize];
+                    let mask = choose(step, active);
+                    macro_rules! access {
+                        ($method:ident) => {{
+                            let core = &mut *self;
+                            core.pc = step.access.pc;
+                            let Some(()) = simd.apart(
+                                #[inline(always)]
+                                move || core.$method(simd, &step.access, mask),
+                            ) else {
+                                break;
+                            };
+                            step.access.pc + 1
+                        }};
                     }
-                    _ if !is_clean => false,
-                    _ if mask == 0 => true,
-                    Kind::LoadGlobal => simd
-                        .apart(
-                            #[inline(always)]
-                            || self.load_global_words(simd, step, mask),
-                        )
-                        .is_some(),
-                    Kind::LoadShared => simd
-                        .apart(
-                            #[inline(always)]
-                            || self.load_shared_words(simd, step, mask),
-                        )
-                        .is_some(),
-                    Kind::StoreGlobal => simd
-                        .apart(
-                            #[inline(always)]
-                            || self.store_global_words(simd, step, mask),
-                        )
-                        .is_some(),
-                    Kind::StoreShared => simd
-                        .apart(
-                            #[inline(always)]
-                            || self.store_shared_words(simd, step, mask),
-                        )
-                        .is_some(),
-                    Kind::AddShared => simd
-                        .apart(
-                            #[inline(always)]
-                            || self.add_shared_words(simd, step, mask),
-                        )
-                        .is_some(),
-                    _ => false,
-                };
-                if is_done {
+                    pc = match (step.kind, &step.vector) {
+                        (Kind::Vector, Some(vector)) => {
+                            // SAFETY: as above.
+                            unsafe { vector[S](registers, &step.slots, mask) };
+                            pc + 1
+                        }
+                        _ if mask == 0 => pc + 1,
+                        (Kind::LoadGlobal, _) => access!(load_global_words),
+                        (Kind::LoadShared, _) => access!(load_shared_words),
+                        (Kind::StoreGlobal, _) => access!(store_global_words),
+                        (Kind::StoreShared, _) => access!(store_shared_words),
+                        (Kind::AddShared, _) => access!(add_shared_words),
+                        (Kind::Shuffle, _) if self.shuffle_words(simd, step, mask) => pc + 1,
+                        (Kind::ActiveLanes, _) => {
+                            simd.blend(self.warp.registers.at_mut(step.slots[0]), &[mask; _], mask);
+                            pc + 1
+                        }
+                        (Kind::Branch(target), _) if mask == active && (target > pc || self.goes_round(end)) => {
+                            self.launch.executed += u64::from(pc + 1 - from);
+                            from = target;
+                            target
+                        }
+                        (Kind::Barrier, _) if mask == self.warp.live && self.wait_for_all(pc) => {
+                            self.launch.executed += u64::from(pc + 1 - from);
+                            return Pause::Blocked;
+                        }
+                        (Kind::Exit, _) if mask == self.warp.live => {
+                            self.launch.executed += u64::from(pc + 1 - from);
+                            self.warp.live = 0;
+                            return Pause::Blocked;
+                        }
+                        _ => break,
+                    };
+                    if pc >= meeting {
+                        break 'general;
+                    }
+                }
+                let step = &steps[pc as usize];
+                let mask = choose(step, active);
+                self.pc = pc;
+                if let Some(vector) =
+                    step.vector.filter(|_| is_clean || self.warp.garbage.passes_by(step, active, mask))
+                {
+                    // SAFETY: as above.
+                    unsafe { vector[S](registers, &step.slots, mask) };
                     pc += 1;
                     continue;
                 }
@@ -139,6 +171,12 @@ impl Core<'_> {
         Pause::Spinning
     }
 
+    /// Whether lanes that branch backwards plainly go on running.
+    #[inline(always)]
+    fn goes_round(&self, end: u64) -> bool {
+        self.warp.polling.is_idle() && self.launch.executed < end
+    }
+
     /// The state in which lanes that branch backwards stop running, if they do.
     #[inline(always)]
     fn after_round(&mut self, end: u64) -> Option<State> {
@@ -154,8 +192,10 @@ impl Core<'_> {
     }
 
     #[inline(always)]
-    fn execute<const S: usize>(&mut self, simd: Simd<S>, instruction: &Instruction, mask: u32) -> Next {
+    pub(super) fn execute<const S: usize>(&mut self, simd: Simd<S>, instruction: &Instruction, mask: u32) -> Next {
         match &instruction.op {
+            Op::Store(access) | Op::Atomic(access, _)
+                if self.launch.deferred.is_some() && self.defer_write(instruction, access, mask) => {}
             Op::Load(access, signed) => simd.apart(
                 #[inline(always)]
                 || self.load(simd, instruction, access, *signed, mask),
@@ -188,6 +228,7 @@ impl Core<'_> {
     #[inline(never)]
     fn execute_rare(&mut self, instruction: &Instruction, mask: u32) -> Next {
         match &instruction.op {
+            Op::Clock | Op::Yield | Op::Service(_) if self.launch.deferred.is_some() => self.wait_for_turn(mask),
             Op::WideAtomic(access, update) => self.atomic(PORTABLE, instruction, access, update, 2, mask),
             &Op::Copy { to, from, align, deferred } => self.copy(instruction, [to, from], align, deferred, mask),
             Op::CommitCopies => self.warp.copies.commit(mask),

@@ -1,11 +1,10 @@
 //! What a launch needs from whoever runs it.
 
-use std::any::Any;
 use std::ops::Range;
 
 use super::Kind;
 use super::race::SECTOR;
-use crate::ir::Stream;
+use crate::ir::{Object, Stream};
 
 /// The most bytes that a window has.
 pub const CHUNK: usize = 64 << 10;
@@ -89,10 +88,16 @@ impl Touched {
 /// # Safety
 ///
 /// A window's `bytes` are valid for reading `size` bytes, and for writing them if it is `writable`, until the
-/// [`Launch::step`](super::Launch::step) that opened it returns or that allocation is given to [`free`](Self::free).
+/// [`Launch::step`](super::Launch::step) that opened it returns.
+/// [`peek`](Self::peek) can be called on any thread, while no other method is running.
 pub unsafe trait Host {
     /// The window that holds `address`.
     fn open(&mut self, address: u64) -> Result<Window, Stray>;
+
+    /// What `open` would give, if asking has no effect that the program could see. A launch needs it to use several cores.
+    fn peek(&mut self, _address: u64) -> Option<Window> {
+        None
+    }
 
     /// The number and the addresses of the allocation that holds `address`, if no index into it may lead out of them.
     fn extent(&mut self, _address: u64) -> Option<(u64, Range<u64>)> {
@@ -113,7 +118,7 @@ pub unsafe trait Host {
     fn free(&mut self, address: u64) -> Result<(), Stray>;
 
     /// What it keeps under a handle, such as a texture.
-    fn object(&mut self, _handle: u64) -> Option<&dyn Any> {
+    fn object(&mut self, _handle: u64) -> Option<Object> {
         None
     }
 }

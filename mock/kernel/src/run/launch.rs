@@ -2,12 +2,14 @@
 
 use std::collections::VecDeque;
 use std::hash::Hasher;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
+use std::thread;
 
 use rustc_hash::FxHasher;
 
+use super::ahead::{Common, Crew, Dismissing, MAX_BATCH, Plan};
 use super::block::{Block, Turn};
-use super::memory::Roots;
+use super::memory::{Roots, Stage};
 use super::registers::Registers;
 use super::state::LaunchState;
 use super::{Code, Config, Host, Report, Touched, report};
@@ -17,6 +19,10 @@ use crate::ir::{Fault, LANES, Unsupported, Vectors};
 const AFTER_FAULT: u64 = 1 << 22;
 /// The instructions of polling, with no change to memory, after which a loop that counts its rounds is taken to wait.
 const MAX_POLLING: u64 = 1 << 27;
+/// The instructions of a batch of blocks, roughly.
+const BATCH: u64 = 1 << 14;
+/// One core applies what all others have done, so more would gain little.
+const MAX_CORES: usize = 8;
 
 /// How a slice of a launch ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,6 +78,8 @@ pub struct Launch {
     /// The count of instructions at which a launch with a fault stops.
     deadline: u64,
     cycle: Cycle,
+    /// How many batches of blocks have run ahead of their turn, and held.
+    pub(super) applied: usize,
 }
 
 impl Launch {
@@ -87,7 +95,7 @@ impl Launch {
         let (registers, mut state) = (code.registers(&config), LaunchState::default());
         state.timeline.size_for(config.blocks());
         let (resident, spare, cycle) = Default::default();
-        Ok(Self { code, config, state, registers, started: 0, resident, spare, deadline: u64::MAX, cycle })
+        Ok(Self { code, config, state, registers, started: 0, resident, spare, deadline: u64::MAX, cycle, applied: 0 })
     }
 
     /// How many blocks have ended, and how many there are.
@@ -102,6 +110,9 @@ impl Launch {
         }
         let end = self.state.executed.saturating_add(budget);
         let progress = loop {
+            if let Some(plan) = self.plan(budget) {
+                break self.follow(&plan, host, budget);
+            }
             match self.turn(host) {
                 Progress::Busy if self.state.executed < end => {}
                 progress => break progress,
@@ -109,6 +120,71 @@ impl Launch {
         };
         self.state.global.close();
         progress
+    }
+
+    /// The blocks for the rest of a slice, if there is enough work to share. It does not depend on the cores.
+    #[inline]
+    fn plan(&self, budget: u64) -> Option<Plan> {
+        let LaunchState { executed, fault, .. } = self.state;
+        if executed < 2 * BATCH || fault.is_some() || !self.resident.is_empty() || self.code.may_poll() {
+            return None;
+        }
+        let (pace, left) = (executed.div_ceil(self.started), self.config.blocks() - self.started);
+        let batch = (BATCH / pace).max(1);
+        // Slices grow, since threads are started for each.
+        let blocks =
+            (executed.saturating_mul(4).clamp(budget, budget.saturating_mul(16)) / pace).max(16 * batch).min(left);
+        (left > batch && left.saturating_mul(pace) >= 8 * BATCH && pace <= MAX_BATCH / 2)
+            .then(|| Plan { blocks: self.started..self.started + blocks, batch })
+    }
+
+    fn follow(&mut self, plan: &Plan, host: &mut dyn Host, budget: u64) -> Progress {
+        let available = || thread::available_parallelism().map_or(1, usize::from).min(MAX_CORES);
+        let cores = if self.state.timeline.is_late() { 1 } else { self.config.cores.unwrap_or_else(available) };
+        self.config.cores = Some(cores);
+        let (code, config, registers) = (Arc::clone(&self.code), self.config.clone(), self.registers.clone());
+        let host = Common(Mutex::new(host));
+        let crew = Crew::new((&code, &config, &registers), &self.state, &host, plan, cores);
+        thread::scope(|scope| {
+            let _helpers = Dismissing(&crew);
+            // The work of a thread that cannot be started falls to the others.
+            (1..cores).for_each(|_| {
+                _ = thread::Builder::new().name("drygpu-kernel".into()).spawn_scoped(scope, || crew.help())
+            });
+            self.take_batches(plan, &crew, &mut &host, budget)
+        })
+    }
+
+    fn take_batches(&mut self, plan: &Plan, crew: &Crew<'_>, host: &mut dyn Host, budget: u64) -> Progress {
+        let (mut bench, mut stand_in) = (None, None);
+        // Later blocks may take far longer than those from which the plan was made.
+        let end = self.state.executed.saturating_add(budget.saturating_mul(256));
+        for index in 0..plan.count() {
+            let (blocks, before) = (plan.batch(index), self.state.executed);
+            let done = crew.collect(index, &mut bench);
+            if let Some(mut done) = done.filter(|it| it.holds(&mut self.state, host)) {
+                let (code, config, launch) = (&*self.code, &self.config, &mut self.state);
+                let Block { state: block, warps } =
+                    stand_in.get_or_insert_with(|| Block::new(code, config, &self.registers));
+                done.apply(blocks.start, Stage { code, config, host, launch, block, warps });
+                (self.started, self.applied) = (blocks.end, self.applied + 1);
+                crew.give_back(done);
+            }
+            while self.started < blocks.end || !self.resident.is_empty() {
+                let progress = self.turn(host);
+                if progress != Progress::Busy || self.state.fault.is_some() || self.state.executed - before > MAX_BATCH
+                {
+                    return progress;
+                }
+            }
+            if self.started > blocks.end || self.state.executed >= end {
+                break;
+            } else if crew.failures() > 16 + self.applied {
+                self.config.cores = Some(1);
+                crew.dismiss();
+            }
+        }
+        if self.progress().0 == self.config.blocks() { Progress::Done } else { Progress::Busy }
     }
 
     fn turn(&mut self, host: &mut dyn Host) -> Progress {
@@ -201,7 +277,7 @@ impl Launch {
     #[cold]
     fn forget(&mut self) {
         self.state.global.forget();
-        self.state.timeline.restart();
+        self.state.timeline = self.state.timeline.anew();
         self.spare.clear();
         for block in &mut self.resident {
             block.state.shared.forget();

@@ -2,7 +2,10 @@
 //!
 //! [`Code`] is a kernel made ready to run. A [`Launch`] runs it in slices, and reaches memory only through its [`Host`].
 //! Blocks run one after the other, unless one waits: then more are started beside it, as many as the device would hold.
+//! Other cores run later blocks ahead of their turn, in a way that changes no result.
 
+#[allow(unsafe_code)]
+mod ahead;
 mod barrier;
 mod block;
 mod calls;
@@ -20,6 +23,9 @@ mod race;
 mod registers;
 mod report;
 mod state;
+#[cfg(test)]
+#[allow(unsafe_code)]
+mod tests;
 #[allow(unsafe_code)]
 mod unwritten;
 mod warp;

@@ -43,6 +43,15 @@ impl Registers {
         unsafe { std::slice::from_raw_parts(self.0.as_ptr().cast(), 64 * self.0.len()) }
     }
 
+    /// The words of a register.
+    pub(super) fn words_mut(&mut self, slot: Slot) -> &mut [u32] {
+        match slot.width {
+            Width::Flag => self.at_mut::<[u32; 1]>(slot.offset),
+            Width::Word => self.at_mut::<Words>(slot.offset),
+            Width::Wide => self.at_mut::<[u32; 2 * LANES]>(slot.offset),
+        }
+    }
+
     pub(super) fn clear(&mut self) {
         self.0.fill(Line([0; 64]));
     }

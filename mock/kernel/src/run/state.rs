@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::barrier::Barriers;
-use super::memory::{Global, Shared};
+use super::memory::{Deferred, Global, Shared};
 use super::race::{BlockOrder, Timeline};
 use super::report::Subject;
 use super::warp::Warp;
@@ -35,6 +35,9 @@ pub struct Config {
     pub reports_unwritten: bool,
     /// The vector instructions to use, if the processor has them.
     pub vectors: Vectors,
+    /// The cores that a large launch uses, or `None` for those that the process has. It gives the same on any number.
+    /// With 0, which is for tests, its one thread tries every batch of blocks ahead of its turn.
+    pub cores: Option<usize>,
 }
 
 impl Config {
@@ -53,6 +56,7 @@ impl Config {
             resident: 1024,
             reports_unwritten: true,
             vectors: Vectors::Avx512,
+            cores: None,
         }
     }
 
@@ -91,6 +95,17 @@ pub(super) struct LaunchState {
     pub has_polled: bool,
     /// Room for the operands of routines.
     pub rows: Vec<Row>,
+    /// For blocks that run ahead of their turn, the accesses that wait for it.
+    pub deferred: Option<Deferred>,
+}
+
+impl LaunchState {
+    /// One for blocks of the same launch that run ahead of their turn.
+    pub(super) fn ahead(&self) -> Self {
+        let (global, timeline, unwritten_loads) =
+            (self.global.ahead(), self.timeline.anew(), self.unwritten_loads.clone());
+        Self { global, timeline, unwritten_loads, ..Self::default() }
+    }
 }
 
 /// What the warps of a block share.

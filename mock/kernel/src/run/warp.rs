@@ -58,10 +58,16 @@ impl Polling {
         self.seen = true;
     }
 
+    /// Whether this round of a loop has made no strong read.
+    #[inline(always)]
+    pub(super) fn is_idle(&self) -> bool {
+        self.digest == 0
+    }
+
     /// Ends a round of a loop, and says whether it read what the last one did while nothing changed.
     #[inline(always)]
     pub(super) fn is_spinning(&mut self, changes: u64) -> bool {
-        if self.digest == 0 {
+        if self.is_idle() {
             return false;
         }
         let round = (std::mem::take(&mut self.digest), changes);
@@ -117,13 +123,16 @@ impl Warp {
         }
     }
 
-    /// Takes out the group to run, and gives the instruction at which it would meet the next.
+    /// Takes out the group to run. Gives its instruction, its lanes, and the instruction at which it would meet the next.
     #[inline(always)]
-    pub(super) fn pick(&mut self) -> Option<(Group, u32)> {
+    pub(super) fn pick(&mut self) -> Option<(u32, u32, u32)> {
         match self.groups[..] {
-            [Group { state: State::Ready, .. }] => self.groups.pop().map(|only| (only, u32::MAX)),
+            [Group { pc, lanes, state: State::Ready }] => {
+                self.groups.clear();
+                Some((pc, lanes, u32::MAX))
+            }
             [] | [_] => None,
-            _ => self.pick_among_several(),
+            _ => self.pick_among_several().map(|(group, meeting)| (group.pc, group.lanes, meeting)),
         }
     }
 

@@ -89,6 +89,9 @@ impl Builder {
     }
 
     pub(super) fn select(&mut self, of: Scalar, flag: Operand, if_set: Operand, if_not: Operand) -> Operand {
+        if let Operand::Constant(flag) = flag {
+            return if flag & 1 != 0 { if_set } else { if_not };
+        }
         let bits = if of.width() == Width::Wide { 64 } else { of.bits() };
         self.compute(integer::select(bits), of, &[if_set, if_not, flag])
     }
@@ -151,39 +154,13 @@ impl Builder {
         self.place(done);
     }
 
-    /// The function, without the arithmetic whose results are not used. A branch to a label with no place is unsound.
-    pub(super) fn finish(self) -> Function {
-        let Self { mut function, labels, .. } = self;
-        let read = |it: &Instruction| {
-            let sources = it
-                .sources
-                .iter()
-                .filter_map(|it| if let Operand::Register(register) = it { Some(*register) } else { None });
-            sources.chain(it.guard.map(|guard| guard.0)).collect::<Vec<_>>()
-        };
-        let mut uses = vec![0_u32; function.registers.len()];
-        function
-            .instructions
-            .iter()
-            .flat_map(read)
-            .chain(function.results.iter().copied())
-            .for_each(|it| uses[it.0 as usize] += 1);
-        let mut is_kept = vec![true; function.instructions.len()];
-        for (it, is_kept) in function.instructions.iter().zip(&mut is_kept).rev() {
-            *is_kept = !matches!(it.op, Op::Compute(_)) || it.results.iter().any(|result| uses[result.0 as usize] > 0);
-            read(it).into_iter().filter(|_| !*is_kept).for_each(|it| uses[it.0 as usize] -= 1);
-        }
-        let moved: Vec<u32> = [0]
-            .into_iter()
-            .chain(is_kept.iter().scan(0, |count, &is_kept| Some((*count += u32::from(is_kept), *count).1)))
-            .collect();
-        let mut is_kept = is_kept.into_iter();
-        function.instructions.retain_mut(|it| {
-            if let Op::Branch(target) = &mut it.op {
-                *target = moved.get(labels[*target as usize] as usize).copied().unwrap_or(u32::MAX);
+    /// The function. A branch to a label with no place is unsound.
+    pub(super) fn finish(mut self) -> Function {
+        for instruction in &mut self.function.instructions {
+            if let Op::Branch(target) = &mut instruction.op {
+                *target = self.labels[*target as usize];
             }
-            is_kept.next() == Some(true)
-        });
-        function
+        }
+        self.function
     }
 }

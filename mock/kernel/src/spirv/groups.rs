@@ -100,11 +100,9 @@ impl Lowering<'_> {
     fn shuffle(&mut self, id: Id, index: Operand, is_loose: bool) -> Result<Value> {
         let (members, first) = (self.members(is_loose), self.first_lane());
         let (scalars, value) = (self.unit().scalars(self.type_of(id)?)?, self.value(id)?);
-        let choose = |lane: usize, [_, _, index, first]: &[ir::Row; 4]| {
-            Some((first[lane] + u64::from(index[lane] as u32)).min(LANES as u64) as usize)
-        };
-        let each =
-            |((_, of), scalar)| self.collective(collective::shuffle(choose), of, &[members, scalar, index, first]);
+        let index = self.out.unsigned(Min, WORD, index, Constant(LANES as u64));
+        let from = self.out.unsigned(Add, WORD, first, index);
+        let each = |((_, of), scalar)| self.collective(collective::shuffle(), of, &[members, scalar, from]);
         Ok(scalars.into_iter().zip(value).map(each).collect())
     }
 

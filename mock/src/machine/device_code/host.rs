@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use drygpu_kernel::ir::Stream;
+use drygpu_kernel::ir::{Object, Stream};
 use drygpu_kernel::run::{self, Place, Stray, Window};
 
 use super::DeviceLaunch;
@@ -85,7 +85,8 @@ impl Host<'_, '_> {
     }
 }
 
-// SAFETY: a view's chunk is valid until its slice ends, and nothing is freed during one.
+// SAFETY: a view's chunk is valid until its slice ends, and nothing is freed during one. `peek` leaves alone the
+// memory whose lock the view would keep, which is all that ties it to a thread.
 unsafe impl run::Host for Host<'_, '_> {
     fn open(&mut self, address: u64) -> Result<Window, Stray> {
         let target = self.view.resolve(address).map_err(|why| self.absent(address, why))?;
@@ -113,6 +114,15 @@ unsafe impl run::Host for Host<'_, '_> {
             writable: window.rights == Rights::ReadWrite && identity.purpose != Purpose::Constant,
             unwritten,
         })
+    }
+
+    fn peek(&mut self, address: u64) -> Option<Window> {
+        let Target { window, identity, .. } = self.view.resolve(address).ok()?;
+        let is_watched = self.view.machine.sources.are_watched();
+        let is_plain = identity.kind == Kind::Device || (identity.kind != Kind::Registered && !is_watched);
+        // Another block may free what is on the heap.
+        let stays = identity.purpose != Purpose::Heap && self.opened.contains_key(&window.allocation.number());
+        (is_plain && stays).then(|| self.open(address).ok())?
     }
 
     fn extent(&mut self, address: u64) -> Option<(u64, std::ops::Range<u64>)> {
@@ -148,8 +158,8 @@ unsafe impl run::Host for Host<'_, '_> {
         Place { name, notes }
     }
 
-    fn object(&mut self, handle: u64) -> Option<&dyn std::any::Any> {
-        Some(&**self.launch.objects.as_ref()?.get(&handle)?)
+    fn object(&mut self, handle: u64) -> Option<Object> {
+        self.launch.objects.as_ref()?.get(&handle).cloned()
     }
 
     fn print(&mut self, stream: Stream, text: &[u8]) {

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use drygpu_kernel::ir::Object;
+
 use super::DeviceKernel;
 
 /// A kernel, and what its launch needs to know of the device and the context.
@@ -25,7 +27,7 @@ pub struct DeviceLaunch {
 }
 
 /// What [`Thread::object`](drygpu_kernel::ir::Thread::object) gives, by handle.
-pub type Objects = Option<Arc<BTreeMap<u64, Arc<dyn std::any::Any + Send + Sync>>>>;
+pub type Objects = Option<Arc<BTreeMap<u64, Object>>>;
 
 impl DeviceLaunch {
     /// On warps of 32, with room for 1,024 blocks and a heap of 8 MiB.

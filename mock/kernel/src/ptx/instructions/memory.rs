@@ -2,7 +2,7 @@
 
 use super::{Lower, control};
 use crate::ir::address::{space_of, window};
-use crate::ir::{Op, Operand, Role, Routine, Scope, Space, Width};
+use crate::ir::{Linear, Op, Operand, Role, Routine, Scope, Space, Width};
 use crate::ptx::{Argument, Builder, Lowered, Refusal, StateSpace, Type, exactly};
 
 pub(super) fn find(mnemonic: &str) -> Option<Lower> {
@@ -116,7 +116,7 @@ fn convert_address(b: &mut Builder<'_>, arguments: &[Argument]) -> Lowered {
         _ if ty.bits() != 64 => return Err(Refusal::Form),
         0 => b.copy(result, address),
         distance => {
-            let add = Routine::vector(u64::wrapping_add).with_role(Role::Carries(1));
+            let add = Routine::vector(u64::wrapping_add).with_role(Role::Carries(1)).that_is(Linear::Sum);
             b.compute(add, result, &[address, Operand::Constant(distance)]);
         }
     }

@@ -3,11 +3,16 @@
 mod graph;
 mod layout;
 mod pointers;
+mod prune;
 mod quiet;
 mod rewrite;
+mod shape;
+mod simplify;
 mod slots;
+mod step;
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
@@ -17,66 +22,17 @@ use super::memory::SharedLayout;
 use super::race::{Cell, Use};
 use super::registers::{Registers, Slot};
 use crate::ir::address::{SHARED_OFFSET_BITS, SHARED_START};
-use crate::ir::{self, Body, Location, MAX_SOURCES, Module, Op, Operand, Space, Special, Unsupported, VectorFn, Width};
+use crate::ir::{self, Location, Module, Op, Operand, Special, Unsupported};
 use pointers::Flow;
 pub(super) use pointers::Reach;
-use rewrite::{Fixed, Prepared, Source};
+use rewrite::{Fixed, Prepared};
 use slots::Slots;
+pub(super) use step::{Index, Kind, Step, WordAccess};
 
 /// More than any device has.
 const MAX_SHARED: u64 = 1 << (SHARED_OFFSET_BITS - 1);
 /// Of each warp.
 const MAX_REGISTER_BYTES: u64 = 32 << 20;
-
-/// The instructions for which the loop has a short way. Each access is a plain one of a word.
-#[derive(Clone, Copy)]
-#[repr(u8)]
-pub(super) enum Kind {
-    Vector([VectorFn; 3]),
-    Branch(u32),
-    LoadGlobal,
-    LoadShared,
-    StoreGlobal,
-    StoreShared,
-    AddShared,
-    Other,
-}
-
-impl Kind {
-    /// With its value's slot and its offset.
-    fn of_access(op: &Op, results: &[Slot], sources: &[Slot]) -> Option<(Self, Slot, i32)> {
-        let (access, [global, shared], value) = match (op, results, sources) {
-            (Op::Load(it, _), &[value], _) if !it.strong => (it, [Self::LoadGlobal, Self::LoadShared], value),
-            (Op::Store(it), _, &[_, value]) if !it.strong => (it, [Self::StoreGlobal, Self::StoreShared], value),
-            (Op::Atomic(it, update), [], &[_, value]) if update.adds => (it, [Self::Other, Self::AddShared], value),
-            _ => return None,
-        };
-        let kind = match (access.space, sources[0].width) {
-            (Space::Global | Space::Generic, Width::Wide) => global,
-            (Space::Shared, Width::Word | Width::Wide) => shared,
-            _ => return None,
-        };
-        (access.size == 4 && value.width == Width::Word && access.align.is_none_or(|it| it <= 4)).then_some((
-            kind,
-            value,
-            access.offset.try_into().ok()?,
-        ))
-    }
-}
-
-/// What the loop needs of an instruction, side by side with that of the next.
-pub(super) struct Step {
-    pub kind: Kind,
-    /// For a routine, its result and sources. For an access, its value and its address.
-    pub slots: [u32; 1 + MAX_SOURCES],
-    /// For an access: what is added to its address, whether that has 64 bits, and whether it is to shared memory and cannot race.
-    pub offset: i32,
-    pub is_wide: bool,
-    pub is_quiet: bool,
-    /// The offset of the flags that choose its lanes, and the bits in them to invert.
-    pub guard: u32,
-    pub invert: u32,
-}
 
 pub(super) struct Instruction {
     /// A branch's target is an index into the whole code.
@@ -97,7 +53,8 @@ pub struct Code {
     pub(super) instructions: Vec<Instruction>,
     /// The instruction that has each site.
     pub(super) sites: Vec<u32>,
-    pub(super) entry: u32,
+    /// The instructions that a warp runs only once, for all blocks. Threads start after them.
+    pub(super) prologue: Range<u32>,
     /// Where each function that it may call starts.
     pub(super) entries: FxHashMap<u32, Result<u32, Unsupported>>,
     pub(super) register_bytes: u32,
@@ -134,14 +91,15 @@ impl Code {
             return Err(Unsupported { what, location: Location::default() });
         }
         let parameter_bytes = kernel.parameters.iter().map(|it| u64::from(it.offset) + u64::from(it.size)).max();
-        let (functions, refused) = rewrite::reachable(module, kernel.function, parameter_bytes.unwrap_or(0))?;
+        let (mut functions, refused) = rewrite::reachable(module, kernel.function, parameter_bytes.unwrap_or(0))?;
+        functions.iter_mut().enumerate().for_each(|(at, function)| simplify::simplify(function, at == 0));
         let mut slots = Slots::new(&functions);
         let mut code = Self {
             module: Arc::clone(module),
             steps: Vec::new(),
             instructions: Vec::new(),
             sites: Vec::new(),
-            entry: 0,
+            prologue: 0..0,
             entries: refused.into_iter().map(|(index, why)| (index, Err(why))).collect(),
             register_bytes: 0,
             fixed: Vec::new(),
@@ -160,14 +118,16 @@ impl Code {
         for at in slots.order.clone() {
             let (function, start) = (&functions[at], code.steps.len() as u32);
             match at {
-                0 => code.entry = start,
+                0 => code.prologue = start..start + function.prologue as u32,
                 _ => _ = code.entries.insert(function.index, Ok(start)),
             }
             code.flow.add(function, start as usize);
             code.add(&functions, at, start, &mut slots);
         }
-        let too_much =
-            |what: &str| Unsupported { what: what.into(), location: code.instructions[code.entry as usize].location };
+        let too_much = |what: &str| Unsupported {
+            what: what.into(),
+            location: code.instructions[code.prologue.end as usize].location,
+        };
         let (too_many_registers, too_much_shared) = (too_much("so many registers"), too_much("so much shared memory"));
         let (bytes, fixed) = slots.finish();
         code.register_bytes = if bytes <= MAX_REGISTER_BYTES { bytes as u32 } else { return Err(too_many_registers) };
@@ -188,43 +148,26 @@ impl Code {
                 code.steps.iter_mut().zip(quiet::company(&code.instructions, is_guarded).unwrap_or_default())
             {
                 let how = if let Kind::AddShared = step.kind { Use::StrongWrite } else { Use::Read };
-                step.is_quiet = uses & how.clashes() == 0;
+                step.access.is_quiet = uses & how.clashes() == 0;
             }
         }
         Ok(code)
     }
 
     fn add(&mut self, functions: &[Prepared], at: usize, start: u32, slots: &mut Slots) {
-        for instruction in &functions[at].instructions {
-            let mut op = instruction.op.clone();
+        let Prepared { instructions, registers, .. } = &functions[at];
+        for (index, instruction) in instructions.iter().enumerate() {
+            let (mut op, mut site) = (instruction.op.clone(), Cell::UNKNOWN_SITE);
             let results: Box<[Slot]> = instruction.results.iter().map(|&it| slots.of(at, it)).collect();
             let sources: Box<[Slot]> = instruction.sources.iter().map(|&it| slots.of(at, it)).collect();
-            let (mut kind, mut offsets, mut offset, mut site) = (Kind::Other, [0; _], 0, Cell::UNKNOWN_SITE);
             match &mut op {
-                Op::Branch(target) => {
-                    *target += start;
-                    kind = Kind::Branch(*target);
-                }
-                Op::Barrier { waits, aligned } => {
-                    let is_zero = |it: &Source| matches!(it, Source::Fixed(Fixed::Operand(Operand::Constant(0)), _));
-                    self.has_partial_barriers |= !(*waits && *aligned && instruction.sources[..2].iter().all(is_zero));
+                Op::Branch(target) => *target += start,
+                Op::Barrier { .. } => {
+                    self.has_partial_barriers |= !step::is_for_all(instruction);
                     self.has_tallies |= !results.is_empty();
                 }
-                Op::Compute(ir::Routine { body: Body::Vector { code, sources: widths, result, .. }, .. }) => {
-                    // The routine trusts this.
-                    assert!(results.iter().map(|slot| slot.width).eq([*result]));
-                    assert!(sources.iter().map(|slot| slot.width).eq(widths.iter().copied()));
-                    // A source that it lacks is any that it has.
-                    offsets
-                        .iter_mut()
-                        .zip(results.iter().chain(sources.iter().cycle()))
-                        .for_each(|(to, slot)| *to = slot.offset);
-                    kind = Kind::Vector(*code);
-                }
                 Op::Allocate { .. } => {
-                    if let Source::Fixed(Fixed::Operand(Operand::Constant(size)), _) = instruction.sources[0] {
-                        self.local_bytes = self.local_bytes.saturating_add(size);
-                    }
+                    self.local_bytes = self.local_bytes.saturating_add(instruction.sources[0].constant().unwrap_or(0));
                 }
                 Op::Load(..)
                 | Op::Store(_)
@@ -239,14 +182,7 @@ impl Code {
                 }
                 _ => {}
             }
-            let always = (Source::Fixed(Fixed::Operand(Operand::Constant(1)), Width::Flag), true);
-            let (guard, wanted) = instruction.guard.unwrap_or(always);
-            let (guard, invert) = (slots.of(at, guard).offset, if wanted { 0 } else { u32::MAX });
-            if let Some((of_access, value, added)) = Kind::of_access(&op, &results, &sources) {
-                (kind, offsets[0], offsets[1], offset) = (of_access, value.offset, sources[0].offset, added);
-            }
-            let is_wide = sources.first().is_some_and(|it| it.width == Width::Wide);
-            self.steps.push(Step { kind, slots: offsets, offset, is_wide, is_quiet: false, guard, invert });
+            self.steps.push(Step::new((instructions, index), start, registers, |it| slots.of(at, it).offset));
             let saves = slots.saved_by(at, &op);
             self.instructions.push(Instruction { op, results, sources, saves, site, location: instruction.location });
         }

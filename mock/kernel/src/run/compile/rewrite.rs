@@ -8,6 +8,8 @@ use crate::ir::{
     Access, Body, Function, Instruction, Location, Module, Op, Operand, Register, Role, Routine, Space, Unsupported,
     Width,
 };
+use crate::ops::Int;
+use crate::ops::convert::integer_to_integer;
 
 /// A value that is set before a thread starts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -29,12 +31,46 @@ pub(super) enum Source {
     Passed(u32),
 }
 
+impl Source {
+    /// `registers` are those of its function.
+    pub(super) fn width(self, registers: &[Width]) -> Width {
+        match self {
+            Self::Register(register) => registers[register.0 as usize],
+            Self::Fixed(_, width) => width,
+            Self::Passed(_) => Width::Wide,
+        }
+    }
+
+    /// Its index, if it is a register.
+    pub(super) fn register(self) -> Option<usize> {
+        if let Self::Register(register) = self { Some(register.0 as usize) } else { None }
+    }
+
+    pub(super) fn constant(self) -> Option<u64> {
+        if let Self::Fixed(Fixed::Operand(Operand::Constant(bits)), _) = self { Some(bits) } else { None }
+    }
+
+    pub(super) const fn of_constant(bits: u64, width: Width) -> Self {
+        Self::Fixed(Fixed::Operand(Operand::Constant(bits)), width)
+    }
+}
+
+#[derive(Clone)]
 pub(super) struct Rewritten {
     pub op: Op,
     pub results: Vec<Source>,
     pub sources: Vec<Source>,
     pub guard: Option<(Source, bool)>,
     pub location: Location,
+    /// Whether it only makes the address of the next one, from an index, a power of two and a base that all lanes share.
+    pub is_address: bool,
+}
+
+impl Rewritten {
+    /// Its sources and its guard.
+    pub(super) fn inputs(&self) -> impl Iterator<Item = Source> {
+        self.sources.iter().copied().chain(self.guard.map(|guard| guard.0))
+    }
 }
 
 pub(super) struct Prepared {
@@ -42,6 +78,8 @@ pub(super) struct Prepared {
     pub index: u32,
     pub registers: Vec<Width>,
     pub instructions: Vec<Rewritten>,
+    /// So many at the start give the same in every block, so a warp runs them only once.
+    pub prologue: usize,
     /// The functions that it may call, by their index in the module.
     pub callees: Vec<u32>,
 }
@@ -123,12 +161,12 @@ fn check(module: &Module, function: Function) -> Result<Function, Unsupported> {
 }
 
 /// Copies between registers of any widths.
-fn resize(from: Width, to: Width, signed: bool) -> Routine {
+pub(super) fn resize(from: Width, to: Width, signed: bool) -> Routine {
+    let int = |bits, signed| Int { bits, signed };
     match (from, to) {
         _ if from == to => Routine::copy(to),
-        (Width::Word, Width::Wide) if signed => Routine::vector(|value: i32| i64::from(value)),
-        (Width::Word, Width::Wide) => Routine::vector(|value: u32| u64::from(value)),
-        (Width::Wide, Width::Word) => Routine::vector(|value: u64| value as u32),
+        (Width::Word, Width::Wide) => integer_to_integer(int(32, signed), int(64, signed), false),
+        (Width::Wide, Width::Word) => integer_to_integer(int(64, false), int(32, false), false),
         _ => Routine::scalar(|value: u64| value),
     }
 }
@@ -144,15 +182,18 @@ struct Rewriter {
 
 impl Rewriter {
     fn width(&self, source: Source) -> Width {
-        match source {
-            Source::Register(register) => self.registers[register.0 as usize],
-            Source::Fixed(_, width) => width,
-            Source::Passed(_) => Width::Wide,
-        }
+        source.width(&self.registers)
     }
 
     fn push(&mut self, op: Op, results: Vec<Source>, sources: Vec<Source>) {
-        self.out.push(Rewritten { op, results, sources, guard: self.guard, location: self.location });
+        self.out.push(Rewritten {
+            op,
+            results,
+            sources,
+            guard: self.guard,
+            location: self.location,
+            is_address: false,
+        });
     }
 
     fn temporary(&mut self, width: Width) -> Source {
@@ -196,7 +237,11 @@ impl Rewriter {
             other => Some(Fixed::Operand(other)),
         };
         match (&instruction.op, &instruction.sources[..], &instruction.results[..]) {
-            (Op::Compute(Routine { role: Role::Move, body: Body::Vector { result: width, .. } }), &[from], &[to]) => {
+            (
+                Op::Compute(Routine { role: Role::Move, body: Body::Vector { result: width, .. }, .. }),
+                &[from],
+                &[to],
+            ) => {
                 let has_width = |register: Register| self.registers[register.0 as usize] == *width;
                 let is_whole = has_width(to) && !matches!(from, Operand::Register(from) if !has_width(from));
                 fixed(from).filter(|_| is_whole).map(|value| vec![value])
@@ -218,22 +263,15 @@ fn prepare(index: u32, mut function: Function, parameter_bytes: Option<u64>) -> 
     let end = function.instructions.last().map(|last| last.location).unwrap_or_default();
     function.instructions.push(plain(Op::Return, end));
     let instructions = arrange(function.instructions);
-    let (mut writes, mut is_read) = (vec![0u32; function.registers.len()], vec![false; function.registers.len()]);
+    let mut writes = vec![0u32; function.registers.len()];
     let written = instructions.iter().flat_map(|it| &it.results).chain(&function.parameters);
     written.for_each(|register| writes[register.0 as usize] += 1);
-    let read =
-        instructions.iter().flat_map(|it| it.sources.iter().copied().chain(it.guard.map(|guard| guard.0.into())));
-    for operand in read.chain(function.results.iter().map(|&it| it.into())) {
-        if let Operand::Register(register) = operand {
-            is_read[register.0 as usize] = true;
-        }
-    }
 
     let (fixed, location) = (vec![None; function.registers.len()], instructions[0].location);
     let mut rewriter = Rewriter { registers: function.registers, fixed, out: Vec::new(), guard: None, location };
     let (mut moved, mut callees) = (Vec::new(), Vec::new());
     rewriter.receive(&function.parameters);
-    for mut instruction in instructions {
+    for instruction in instructions {
         moved.push(rewriter.out.len() as u32);
         if instruction.guard.is_none()
             && instruction.results.iter().all(|register| writes[register.0 as usize] == 1)
@@ -242,28 +280,10 @@ fn prepare(index: u32, mut function: Function, parameter_bytes: Option<u64>) -> 
             instruction.results.iter().zip(values).for_each(|(it, value)| rewriter.fixed[it.0 as usize] = Some(value));
             continue;
         }
-        // An atomic whose result is not used is not waiting for anything, and acquires nothing.
-        if matches!(instruction.op, Op::Atomic(..)) && !instruction.results.iter().any(|it| is_read[it.0 as usize]) {
-            instruction.results.clear();
-        }
         let Instruction { op, results, sources, guard, location } = instruction;
         (rewriter.guard, rewriter.location) = (None, location);
         rewriter.guard = guard.map(|guard| (rewriter.source(guard.0.into(), Some(Width::Flag)), guard.1));
-        let is_used = |register: &Register| is_read[register.0 as usize];
         match &op {
-            // Compilers widen loads over bytes that the program never asked for, and that may not be its to read.
-            &Op::Load(access, signed)
-                if results.iter().any(is_used)
-                    && !results.iter().all(is_used)
-                    && results.iter().all(|&it| sources[0] != it.into()) =>
-            {
-                let (address, size) = (rewriter.source(sources[0], None), i64::from(access.size));
-                for (index, &result) in (0..).zip(&results).filter(|it| is_used(it.1)) {
-                    let align = (index == 0).then(|| access.align.unwrap_or(access.size * results.len() as u8));
-                    let access = Access { offset: access.offset.wrapping_add(index * size), align, ..access };
-                    rewriter.push(Op::Load(access, signed), vec![Source::Register(result)], vec![address]);
-                }
-            }
             Op::Compute(Routine { body: Body::Vector { sources: widths, result, signed, .. }, .. }) => {
                 let sources =
                     sources.iter().zip(*widths).map(|(&it, &width)| rewriter.source(it, Some(width))).collect();
@@ -290,6 +310,7 @@ fn prepare(index: u32, mut function: Function, parameter_bytes: Option<u64>) -> 
             _ => {
                 let wanted = |index| match op {
                     Op::Barrier { .. } if index == 2 => Some(Width::Flag),
+                    Op::Collective(_, Some(Routine { role: Role::Shuffle, .. })) if index != 1 => Some(Width::Word),
                     _ => None,
                 };
                 let sources =
@@ -298,10 +319,15 @@ fn prepare(index: u32, mut function: Function, parameter_bytes: Option<u64>) -> 
             }
         }
     }
-    for instruction in &mut rewriter.out {
+    retarget(&mut rewriter.out, &moved);
+    Prepared { index, registers: rewriter.registers, instructions: rewriter.out, prologue: 0, callees }
+}
+
+/// Makes each branch go to where its target has been moved.
+pub(super) fn retarget(instructions: &mut [Rewritten], moved: &[u32]) {
+    for instruction in instructions {
         if let Op::Branch(target) = &mut instruction.op {
             *target = moved[*target as usize];
         }
     }
-    Prepared { index, registers: rewriter.registers, instructions: rewriter.out, callees }
 }

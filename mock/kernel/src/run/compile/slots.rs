@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::graph::components;
 use super::rewrite::{Fixed, Prepared, Source};
+use super::shape::Shape;
 use crate::ir::{Op, Width};
 use crate::run::registers::{Slot, size};
 
@@ -114,30 +115,12 @@ impl Slots {
 
 /// Numbers a function's slots by a linear scan.
 fn number(function: &Prepared) -> Frame {
-    let count = function.instructions.len();
-    // For each instruction, its basic block, and the first and last instruction of the outermost loop around it.
-    let (mut blocks, mut loops) = (vec![0; count + 1], Vec::<(usize, usize)>::new());
-    for (at, instruction) in function.instructions.iter().enumerate() {
-        if let Op::Branch(target) = instruction.op {
-            (blocks[target as usize], blocks[at + 1]) = (1, 1);
-            let mut start = target as usize;
-            if start <= at {
-                while let Some((earlier, _)) = loops.pop_if(|(_, end)| *end >= start) {
-                    start = start.min(earlier);
-                }
-                loops.push((start, at));
-            }
-        }
-    }
-    (1..count).for_each(|at| blocks[at] += blocks[at - 1]);
-    let around = |at: usize| loops.get(loops.partition_point(|&(_, end)| end < at)).filter(|(start, _)| *start <= at);
-
+    let shape = Shape::of(&function.instructions);
     // The first and last use of each register, and whether the first sets all of it.
     let mut uses: Vec<Option<(usize, usize, bool)>> = vec![None; function.registers.len()];
     for (at, instruction) in function.instructions.iter().enumerate() {
-        let read =
-            instruction.sources.iter().chain(instruction.guard.iter().map(|guard| &guard.0)).map(|it| (it, false));
-        for (source, sets) in read.chain(instruction.results.iter().map(|it| (it, instruction.guard.is_none()))) {
+        let read = instruction.inputs().map(|it| (it, false));
+        for (source, sets) in read.chain(instruction.results.iter().map(|&it| (it, instruction.guard.is_none()))) {
             if let Source::Register(register) = source {
                 uses[register.0 as usize].get_or_insert((at, at, sets)).1 = at;
             }
@@ -146,9 +129,14 @@ fn number(function: &Prepared) -> Frame {
     let mut lives: Vec<(usize, usize, usize)> = Vec::new();
     for (register, (first, last, is_set)) in uses.into_iter().enumerate().filter_map(|(at, it)| Some((at, it?))) {
         // Any other value may be carried round a loop.
-        let is_local = is_set && blocks[first] == blocks[last];
-        let [start, end] = [first, last].map(|at| around(at).filter(|_| !is_local));
-        lives.push((start.map_or(first, |it| it.0), end.map_or(last, |it| it.1), register));
+        let is_local = is_set && shape.blocks[first] == shape.blocks[last];
+        let [start, end] = [first, last].map(|at| shape.around(at).filter(|_| !is_local));
+        let is_kept = (first + 1..=last).contains(&function.prologue);
+        lives.push((
+            start.map_or(first, |it| it.0),
+            if is_kept { usize::MAX } else { end.map_or(last, |it| it.1) },
+            register,
+        ));
     }
     lives.sort_unstable();
 

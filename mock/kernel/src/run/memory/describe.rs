@@ -16,10 +16,12 @@ impl Core<'_> {
     /// What a generic address is in or near.
     pub(in crate::run) fn subject(&mut self, address: u64) -> Subject {
         match space_of(address) {
-            Space::Global | Space::Generic => Subject::Allocation(match self.launch.global.find(self.host, address) {
-                Ok(index) => self.launch.global[index].allocation,
-                Err(stray) => stray.allocation,
-            }),
+            Space::Global | Space::Generic => {
+                Subject::Allocation(match self.launch.global.find(self.host, self.pc, address) {
+                    Ok(index) => self.launch.global[index].allocation,
+                    Err(stray) => stray.allocation,
+                })
+            }
             Space::Shared => {
                 Subject::Shared(self.block.shared.find(address as u32).map_or(usize::MAX, |found| found.0))
             }

@@ -6,11 +6,14 @@ use smallvec::SmallVec;
 use super::reads::Reads;
 use super::region::{Region, Tracking};
 use super::roots::Roots;
+use crate::ir::Space;
+use crate::ir::address::space_of;
 use crate::run::race::{SECTOR, Shadow};
 use crate::run::{Bitmap, CHUNK, Host, Key, Stray, Touched, Window};
 
 /// A window meets at most two pages of this size.
 const PAGE_BITS: u32 = CHUNK.ilog2();
+const HINTS: usize = 1024;
 
 /// What is kept about a window for the whole launch.
 struct Chunk {
@@ -29,9 +32,18 @@ pub(in crate::run) struct Open {
     pub address: u64,
     pub size: u64,
     pub writable: bool,
+    /// Whether a block that runs ahead, for which nothing is writable, may leave a write to it for later.
+    pub is_deferrable: bool,
     pub allocation: u64,
     bytes: *mut u8,
     chunk: usize,
+}
+
+impl Open {
+    #[inline(always)]
+    fn holds(&self, address: u64) -> bool {
+        address.wrapping_sub(self.address) < self.size
+    }
 }
 
 #[derive(Default)]
@@ -41,26 +53,46 @@ pub(in crate::run) struct Global {
     open: Vec<Open>,
     /// By page, the windows that meet it.
     by_page: FxHashMap<u64, SmallVec<[u32; 4]>>,
+    /// By a hash of a page and an instruction, the window that it last used there.
+    hints: Vec<u32>,
     pub roots: Roots,
+    /// Whether it is that of blocks which run ahead of their turn.
+    is_ahead: bool,
 }
 
 // SAFETY: its pointers are dropped at the end of each slice, so one that moves has none.
 unsafe impl Send for Global {}
 
 impl Global {
-    /// The index of the window that holds `address`.
+    /// One for blocks of the same launch that run ahead of their turn.
+    pub(in crate::run) fn ahead(&self) -> Self {
+        Self { roots: self.roots.clone(), is_ahead: true, ..Self::default() }
+    }
+
+    /// Takes what has been read of the windows that nothing writes, each with its address.
+    pub(super) fn take_reads(&mut self) -> Vec<(u64, Reads)> {
+        let take = |it: &Open| Some((it.address, self.chunks[it.chunk].tracking.only_read.as_mut()?.take()?));
+        self.open.iter().filter_map(take).collect()
+    }
+
+    /// The index of the window that holds `address`, for the instruction `pc`.
     #[inline(always)]
-    pub(super) fn find(&mut self, host: &mut dyn Host, address: u64) -> Result<u32, Stray> {
-        match self.find_open(address) {
-            Some(index) => Ok(index),
-            None => host.open(address).map(|window| self.add(window, address)),
+    pub(super) fn find(&mut self, host: &mut dyn Host, pc: u32, address: u64) -> Result<u32, Stray> {
+        let hint = ((address >> PAGE_BITS) as usize).wrapping_add(67 * pc as usize) % HINTS;
+        match self.hints.get(hint) {
+            Some(&index) if self.open.get(index as usize).is_some_and(|it| it.holds(address)) => Ok(index),
+            _ => self.search(host, hint, address),
         }
     }
 
-    #[inline(always)]
-    pub(super) fn find_open(&self, address: u64) -> Option<u32> {
-        let near = self.by_page.get(&(address >> PAGE_BITS))?;
-        near.iter().copied().find(|&index| address.wrapping_sub(self[index].address) < self[index].size)
+    #[inline(never)]
+    fn search(&mut self, host: &mut dyn Host, hint: usize, address: u64) -> Result<u32, Stray> {
+        let near = self.by_page.get(&(address >> PAGE_BITS)).map_or(&[][..], |it| it);
+        let known = near.iter().copied().find(|&index| self[index].holds(address));
+        let index = known.map_or_else(|| host.open(address).map(|window| self.add(window, address)), Ok)?;
+        self.hints.resize(HINTS, 0);
+        self.hints[hint] = index;
+        Ok(index)
     }
 
     #[inline(never)]
@@ -86,7 +118,9 @@ impl Global {
             *word &= !before | unwritten.get(at).copied().unwrap_or(0);
         }
         *inherited = unwritten;
-        self.open.push(Open { address, size: size as u64, writable, allocation: key.0, bytes, chunk });
+        let (is_deferrable, writable) =
+            (writable && self.is_ahead && tracking.only_read.is_none(), writable && !self.is_ahead);
+        self.open.push(Open { address, size: size as u64, writable, is_deferrable, allocation: key.0, bytes, chunk });
         let index = self.open.len() as u32 - 1;
         (address >> PAGE_BITS..=(address + size as u64 - 1) >> PAGE_BITS)
             .for_each(|page| self.by_page.entry(page).or_default().push(index));
@@ -96,8 +130,28 @@ impl Global {
     #[inline(always)]
     pub(super) fn region(&mut self, index: u32) -> Region<'_> {
         let Open { bytes, size, writable, chunk, .. } = self[index];
-        // SAFETY: the host vouches for a window until the slice ends or it frees memory, and `close` is called at both.
+        // SAFETY: the host vouches for a window until the slice ends, and `close` is called then.
         unsafe { Region::new(bytes, size as usize, writable, &mut self.chunks[chunk].tracking) }
+    }
+
+    /// Notes a read of `size` bytes and gives where they are, if all is well with it and nothing writes them.
+    #[inline(always)]
+    pub(super) fn read_unwatched(
+        &mut self,
+        host: &mut dyn Host,
+        pc: u32,
+        address: u64,
+        [size, align]: [usize; 2],
+        meant: Option<u64>,
+    ) -> Option<(Region<'_>, usize)> {
+        (space_of(address) == Space::Global && address & (align as u64 - 1) == 0).then_some(())?;
+        let index = self.find(host, pc, address).ok()?;
+        let (open, region) = (self[index], self.region(index));
+        let offset = (address - open.address) as usize;
+        let is_allowed = offset + size <= open.size as usize && meant.is_none_or(|it| it == open.allocation);
+        let Tracking { only_read, unwritten, .. } = &mut *region.tracking;
+        only_read.as_mut().filter(|_| is_allowed && unwritten.is_empty())?.add_apart(offset, size);
+        Some((region, offset))
     }
 
     /// Drops every pointer to the host's bytes.

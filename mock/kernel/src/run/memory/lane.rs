@@ -198,18 +198,21 @@ impl Core<'_> {
     }
 
     fn locate_global(&mut self, touch: Touch, size: usize) -> Result<(Spot, usize), Stray> {
-        let index = self.launch.global.find(self.host, touch.address)?;
+        let index = self.launch.global.find(self.host, self.pc, touch.address)?;
         let open = self.launch.global[index];
         let offset = touch.address - open.address;
         let here = size.min((open.size - offset) as usize);
         if here < size {
-            let next = self.launch.global.find(self.host, touch.address + here as u64)?;
+            let next = self.launch.global.find(self.host, self.pc, touch.address + here as u64)?;
             if self.launch.global[next].allocation != open.allocation {
                 return Err(Stray { kind: Kind::OutOfBounds, allocation: open.allocation, fatal: false });
             }
         }
         if touch.how.writes() && !open.writable {
             return Err(Stray { kind: Kind::ReadOnlyWrite, allocation: open.allocation, fatal: true });
+        }
+        if self.launch.deferred.is_some() && self.launch.global.region(index).tracking.only_read.is_none() {
+            self.wait_for_turn(1 << touch.lane);
         }
         self.check_neighbour(touch, size, open.allocation);
         Ok((Spot::In(Area::Global(index), offset as usize), here))

@@ -2,7 +2,7 @@
 
 use super::lane::{Area, Touch};
 use super::together::{Together, alignment};
-use crate::ir::{Access, LANES, PORTABLE, Row, Simd, Width, Words, each_lane, lanes};
+use crate::ir::{Access, LANES, Row, Simd, Width, Words, each_lane, lanes};
 use crate::run::compile::Instruction;
 use crate::run::race::{SECTOR, Use};
 use crate::run::registers::Slot;
@@ -116,30 +116,18 @@ impl Core<'_> {
     fn load_scattered(&mut self, instruction: &Instruction, access: &Access, signed: bool, mask: u32) -> u32 {
         let (addresses, each) =
             (self.addresses(instruction.sources[0], access.space, access.offset), usize::from(access.size));
-        let (size, global) = (each * instruction.results.len(), &mut self.launch.global);
-        let (odd, meant) = (alignment(access, size) - 1, global.roots.meant(self.pc).map(|it| it.0));
-        // The bytes are fetched after all have been found, so that the processor can wait for several at once.
-        let (mut places, mut found) = ([(0, 0); LANES], 0);
+        let (size, global, mut found) = (each * instruction.results.len(), &mut self.launch.global, 0);
+        let (shape, meant) = ([size, alignment(access, size) as usize], global.roots.meant(self.pc).map(|it| it.0));
         for lane in lanes(mask) {
-            let Some(index) = global.find_open(addresses[lane]) else { continue };
-            let offset = (addresses[lane] - global[index].address) as usize;
-            let is_allowed = addresses[lane] & odd == 0
-                && offset + size <= global[index].size as usize
-                && meant.is_none_or(|it| it == global[index].allocation);
-            let tracking = global.region(index).tracking;
-            if let Some(read) = tracking.only_read.as_mut().filter(|_| is_allowed && tracking.unwritten.is_empty()) {
-                read.add_range(offset, size);
-                (places[lane], found) = ((index, offset), found | 1 << lane);
+            let Some((region, offset)) = global.read_unwatched(self.host, self.pc, addresses[lane], shape, meant)
+            else {
+                continue;
+            };
+            for (index, &slot) in instruction.results.iter().enumerate() {
+                self.warp.registers.set(slot, lane, extend(region.number(offset + index * each, each), each, signed));
+                self.warp.garbage.remove(slot, 1 << lane);
             }
-        }
-        for (index, &slot) in instruction.results.iter().enumerate() {
-            let mut row = [0; LANES];
-            lanes(found).for_each(|lane| {
-                row[lane] =
-                    extend(global.region(places[lane].0).number(places[lane].1 + index * each, each), each, signed)
-            });
-            self.warp.registers.set_row(PORTABLE, slot, &row, found);
-            self.warp.garbage.remove(slot, found);
+            found |= 1 << lane;
         }
         mask & !found
     }
@@ -247,7 +235,7 @@ impl Core<'_> {
         };
         let changes = match *values {
             [Slot { offset, width: Width::Word }] if each == 4 && is_whole => {
-                region.set_words(at.first as usize, registers.at(offset))
+                region.set_words(simd, at.first as usize, registers.at(offset))
             }
             _ => simd.apart(
                 #[inline(always)]

@@ -5,6 +5,7 @@
 
 mod atomic;
 mod copies;
+mod deferred;
 mod describe;
 mod global;
 mod lane;
@@ -19,6 +20,7 @@ mod together;
 mod words;
 
 pub(super) use copies::Copies;
+pub(super) use deferred::{Deferred, Stage};
 pub(super) use global::Global;
 pub(super) use load_store::extend;
 pub(super) use roots::Roots;

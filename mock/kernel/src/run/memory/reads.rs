@@ -20,6 +20,22 @@ impl Reads {
         Self { run: 0..0, bytes: Bitmap::new(), sectors: size.div_ceil(SECTOR) }
     }
 
+    /// Gives them all, if there are any, and starts anew.
+    pub(super) fn take(&mut self) -> Option<Self> {
+        (!self.run.is_empty() || !self.bytes.is_empty())
+            .then(|| std::mem::replace(self, Self::new(self.sectors * SECTOR)))
+    }
+
+    pub(super) fn join(&mut self, other: Self) {
+        if !other.run.is_empty() {
+            self.add_range(other.run.start, other.run.len());
+        }
+        match self.bytes.is_empty() {
+            true => self.bytes = other.bytes,
+            false => self.bytes.iter_mut().zip(other.bytes).for_each(|(word, more)| *word |= more),
+        }
+    }
+
     #[inline(always)]
     pub(super) fn add<const S: usize>(&mut self, simd: Simd<S>, at: &Together, mask: u32) {
         if at.is_contiguous {
@@ -35,11 +51,17 @@ impl Reads {
     pub(super) fn add_range(&mut self, start: usize, size: usize) {
         if start <= self.run.end && self.run.start <= start {
             self.run.end = self.run.end.max(start + size);
-            return;
         } else if self.run.is_empty() {
             self.run = start..start + size;
-            return;
-        } else if self.bytes.is_empty() {
+        } else {
+            self.add_apart(start, size);
+        }
+    }
+
+    /// The same for bytes that are not likely to join others.
+    #[inline(always)]
+    pub(super) fn add_apart(&mut self, start: usize, size: usize) {
+        if self.bytes.is_empty() {
             self.bytes = vec![0; self.sectors];
         }
         change_bits(

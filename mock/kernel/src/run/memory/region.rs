@@ -139,15 +139,15 @@ impl<'a> Region<'a> {
 
     /// Says whether that changed any byte.
     #[inline(always)]
-    pub(super) fn set_words(&mut self, offset: usize, words: &Words) -> bool {
+    pub(super) fn set_words<const S: usize>(&mut self, simd: Simd<S>, offset: usize, words: &Words) -> bool {
+        simd.prefetch(self.bytes.wrapping_add(offset + AHEAD));
         let old = self.words(offset).filter(|_| self.writable).expect("the access has been checked");
         // SAFETY: the bytes are inside the region, and can be written.
         unsafe { self.bytes.add(offset).cast::<Words>().write_unaligned(*words) };
-        let mut differences = 0;
-        for lane in 0..LANES {
-            differences |= old[lane] ^ words[lane];
-        }
-        differences != 0
+        simd.lanes_where(
+            #[inline(always)]
+            |lane| old[lane] != words[lane],
+        ) != 0
     }
 
     /// Whether `N` bytes, `more` past each lane's offset, are inside.
@@ -246,6 +246,21 @@ impl<'a> Region<'a> {
         );
     }
 
+    /// Makes bytes count as unwritten.
+    #[inline(always)]
+    pub(super) fn set_all_unwritten(&mut self, offset: usize, size: usize) {
+        if self.tracking.unwritten.is_empty() {
+            self.tracking.unwritten = vec![0; self.size.div_ceil(SECTOR)];
+        }
+        change_bits(
+            &mut self.tracking.unwritten,
+            offset,
+            size,
+            #[inline(always)]
+            |word, bits| *word |= bits,
+        );
+    }
+
     /// Says whether that changed any byte.
     #[inline(always)]
     pub(super) fn write(&mut self, offset: usize, data: &[u8]) -> bool {
@@ -271,6 +286,20 @@ impl<'a> Region<'a> {
         let word = |at: usize| u64::from(self.tracking.unwritten.get(at).copied().unwrap_or(0));
         let both = word(offset / SECTOR) | word(offset / SECTOR + 1) << SECTOR;
         (both >> (offset % SECTOR)) as u32 & all_of(size)
+    }
+
+    /// Whether any byte is, of the aligned words at these offsets.
+    #[inline(always)]
+    pub(super) fn has_unwritten_words(&self, offsets: &Words) -> bool {
+        let mut bits = 0;
+        for &offset in std::hint::black_box(offsets) {
+            bits |= self
+                .tracking
+                .unwritten
+                .get(offset as usize / SECTOR)
+                .map_or(0, |word| word >> (offset % SECTOR as u32));
+        }
+        bits & all_of(4) != 0
     }
 
     /// Whether any byte in or near a range is.

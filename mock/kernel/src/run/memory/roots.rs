@@ -9,7 +9,7 @@ use crate::run::report::{Bug, Subject};
 use crate::run::state::Core;
 use crate::run::{Code, Config, Host, Kind, Place};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(in crate::run) struct Roots {
     reach: Arc<Reach>,
     /// For each root that is the first address of an allocation: that one's number and addresses.

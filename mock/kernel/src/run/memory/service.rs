@@ -1,11 +1,9 @@
 //! One thread as a service sees it.
 
-use std::any::Any;
-
 use smallvec::{SmallVec, smallvec};
 
 use super::lane::Touch;
-use crate::ir::{Fault, Service, Stream, Thread, lanes};
+use crate::ir::{Fault, Object, Service, Stream, Thread, lanes};
 use crate::run::compile::Instruction;
 use crate::run::race::{SECTOR, Use};
 use crate::run::report::Bug;
@@ -83,7 +81,7 @@ impl Thread for Caller<'_, '_> {
         if stray.fatal { Err(Fault::IllegalAddress) } else { Ok(()) }
     }
 
-    fn object(&mut self, handle: u64) -> Option<&dyn Any> {
+    fn object(&mut self, handle: u64) -> Option<Object> {
         self.core.host.object(handle)
     }
 

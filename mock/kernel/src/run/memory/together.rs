@@ -46,6 +46,13 @@ impl Together {
         (least as usize, most as usize + self.size)
     }
 
+    /// The offset and the size of each lane's bytes, or of them all at once.
+    #[inline(always)]
+    pub(super) fn ranges(&self, mask: u32) -> impl Iterator<Item = (usize, usize)> {
+        let (mask, size) = if self.is_contiguous { (1, LANES * self.size) } else { (mask, self.size) };
+        lanes(mask).map(move |lane| (self.offsets[lane] as usize, size))
+    }
+
     #[inline(always)]
     pub(super) fn touch(&self, lane: usize, how: Use) -> Touch {
         Touch { lane, address: self.origin.wrapping_add(self.offsets[lane].into()), align: 1, how }
@@ -122,7 +129,7 @@ impl Core<'_> {
         let (area, start, length, base) = match space_of(first) {
             Space::Global => {
                 let global = &mut self.launch.global;
-                let index = global.find(self.host, first).ok()?;
+                let index = global.find(self.host, self.pc, first).ok()?;
                 let (open, meant) = (&global[index], global.roots.meant(self.pc));
                 let is_allowed = (open.writable || !how.writes()) && meant.is_none_or(|it| it.0 == open.allocation);
                 is_allowed.then_some((Area::Global(index), open.address, open.size as u32, 0))?
@@ -179,6 +186,9 @@ impl Core<'_> {
             Area::Global(window) if how == Use::Read => {
                 if let Some(read) = self.launch.global.region(window).tracking.only_read.as_mut() {
                     read.add(simd, at, mask);
+                    return 0;
+                } else if self.launch.deferred.is_some() {
+                    self.defer_read(at, mask);
                     return 0;
                 }
             }

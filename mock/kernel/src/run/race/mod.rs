@@ -13,6 +13,6 @@ mod shadow;
 
 pub(super) use cell::{Cell, Use};
 pub(super) use clock::Clock;
-pub(super) use order::{BlockOrder, Observer, Timeline, WarpOrder};
+pub(super) use order::{BlockOrder, Moment, Observer, Timeline, WarpOrder};
 pub(super) use plane::SECTOR;
 pub(super) use shadow::Shadow;

@@ -43,8 +43,14 @@ impl Timeline {
         self.now > Cell::MAX_TIME - (1 << 27)
     }
 
-    pub(in crate::run) fn restart(&mut self) {
-        *self = Self { depth: self.depth, ..Self::default() };
+    /// Whether half of all time has passed.
+    pub(in crate::run) fn is_late(&self) -> bool {
+        self.now > Cell::MAX_TIME / 2
+    }
+
+    /// One for the same grid, in which nothing has happened.
+    pub(in crate::run) fn anew(&self) -> Self {
+        Self { depth: self.depth, ..Self::default() }
     }
 
     /// The block that was running at `time`.
@@ -191,7 +197,38 @@ impl Observer<'_> {
     }
 }
 
+/// Counted from a block's start: the time, that of its latest barrier, and when a warp's lanes last met.
+pub(in crate::run) type Moment = [u32; 3];
+
+impl BlockOrder {
+    /// The time since it started.
+    pub(in crate::run) fn age(&self, timeline: &Timeline) -> u32 {
+        timeline.now - self.started
+    }
+
+    pub(in crate::run) fn set_age(&self, timeline: &mut Timeline, age: u32) {
+        timeline.now = self.started + age;
+    }
+}
+
 impl Core<'_> {
+    /// The warp's moment, if that is all that orders its accesses.
+    #[inline(always)]
+    pub(in crate::run) fn moment(&self) -> Option<Moment> {
+        let (block, warp) = (&self.block.order, &self.warp.order);
+        let moment =
+            [block.age(&self.launch.timeline), block.barrier - block.started, warp.met.saturating_sub(block.started)];
+        (warp.lanes.is_empty() && warp.known.is_empty() && !warp.has_fenced()).then_some(moment)
+    }
+
+    #[inline(always)]
+    pub(in crate::run) fn set_moment(&mut self, [age, barrier, met]: Moment) {
+        let block = &mut self.block.order;
+        block.set_age(&mut self.launch.timeline, age);
+        (block.barrier, self.warp.order.met) =
+            (block.started + barrier, if met == 0 { 0 } else { block.started + met });
+    }
+
     #[inline]
     pub(in crate::run) fn order_all_lanes(&mut self) {
         self.warp.order.met = self.launch.timeline.tick();

@@ -181,6 +181,16 @@ impl Shadow {
         race
     }
 
+    /// Whether anything has written any of these bytes.
+    pub(in crate::run) fn has_write(&self, offset: usize, size: usize) -> bool {
+        let (streamed, is_write) = (self.streamed(), |cell: Cell| cell.is_any_of(!HOLDS[READS]));
+        let has =
+            |plane: &Plane| pieces(offset, size).any(|(offset, size)| plane.find(offset, size, is_write).is_some());
+        let planes = [WRITES, ATOMICS, OTHERS].map(|index| &self.planes[index]);
+        streamed.start.max(offset) < streamed.end.min(offset + size)
+            || planes.into_iter().any(|it| !it.is_empty() && has(it))
+    }
+
     /// Records an access with no check.
     #[inline(always)]
     pub(in crate::run) fn record(&mut self, observer: Observer<'_>, offset: usize, size: usize, me: Cell) {

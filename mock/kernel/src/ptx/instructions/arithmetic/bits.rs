@@ -5,8 +5,15 @@ use crate::ops::Int;
 use crate::ops::integer::{self, Binary};
 use crate::ptx::{Argument, Builder, Lowered, Refusal, Type, exactly};
 
+#[inline(always)]
 fn low_bits(count: u32) -> u64 {
     !u64::MAX.unbounded_shl(count)
+}
+
+#[inline(always)]
+fn insert(new: u64, old: u64, start: u32, length: u32) -> u64 {
+    let mask = low_bits(length).unbounded_shl(start);
+    old & !mask | new.unbounded_shl(start) & mask
 }
 
 fn integer_type(b: &mut Builder<'_>) -> Lowered<Type> {
@@ -43,10 +50,12 @@ pub(super) fn field(b: &mut Builder<'_>, arguments: &[Argument]) -> Lowered {
     // Hardware looks at only a byte of a position or a length, unless the value has 64 bits.
     let limit = move |count: u32| if int.bits == 64 { count.min(255) } else { count & 0xff };
     if b.mnemonic() == "bfi" {
-        let routine = Routine::scalar(move |new: u64, old: u64, start: u32, length: u32| {
-            let mask = low_bits(limit(length)).unbounded_shl(limit(start));
-            old & !mask | new.unbounded_shl(limit(start)) & mask
-        });
+        let routine = match int.bits {
+            64 => Routine::scalar(move |new, old, start, length| insert(new, old, limit(start), limit(length))),
+            _ => Routine::vector(|new: u32, old: u32, start: u8, length: u8| {
+                insert(new.into(), old.into(), start.into(), length.into()) as u32
+            }),
+        };
         return b.apply(routine, arguments, &[ty, ty, Type::U32, Type::U32]);
     }
     let routine = Routine::scalar(move |bits: u64, start: u32, length: u32| match limit(length).min(64) {

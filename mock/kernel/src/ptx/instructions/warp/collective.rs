@@ -1,12 +1,12 @@
 //! Votes, shuffles, matches and reductions.
 
-use crate::ir::{Op, Operand, Routine, Row, Width};
+use crate::ir::{Op, Operand, Register, Routine, Special, Width};
 use crate::ops::collective::{self, Vote};
 use crate::ptx::{Argument, Builder, Lowered, Refusal, Type};
 
-/// Lowers `op d, a, b..., mask`, where the sources before the mask have `types`. Old code has no `.sync` and no mask,
-/// and means the lanes that are running.
-fn lower(b: &mut Builder<'_>, name: &'static str, routine: Routine, arguments: &[Argument], types: &[Type]) -> Lowered {
+/// The results of `op d, a, b..., mask`, and its sources with the mask first. Those before the mask have `types`.
+/// Old code has no `.sync` and no mask, and means the lanes that are running.
+fn operands(b: &mut Builder<'_>, arguments: &[Argument], types: &[Type]) -> Lowered<(Vec<Register>, Vec<Operand>)> {
     let (mask, arguments) = match arguments.split_last() {
         Some((mask, rest)) if b.flag("sync") => (b.source(mask, Type::B32)?, rest),
         _ => (b.value(collective::active_lanes(), Width::Word, &[]).into(), arguments),
@@ -16,8 +16,12 @@ fn lower(b: &mut Builder<'_>, name: &'static str, routine: Routine, arguments: &
     for (value, &ty) in values.iter().zip(types) {
         sources.push(b.source(value, ty)?);
     }
-    let results = b.results(result)?;
-    if results.is_empty() || (name == "elect" && results.len() != 2) {
+    Ok((Some(b.results(result)?).filter(|it| !it.is_empty()).ok_or(Refusal::Form)?, sources))
+}
+
+fn lower(b: &mut Builder<'_>, name: &'static str, routine: Routine, arguments: &[Argument], types: &[Type]) -> Lowered {
+    let (results, sources) = operands(b, arguments, types)?;
+    if name == "elect" && results.len() != 2 {
         return Err(Refusal::Form);
     }
     b.emit(Op::Collective(name, Some(routine)), &results, &sources);
@@ -71,26 +75,36 @@ pub(super) fn reduce(b: &mut Builder<'_>, arguments: &[Argument]) -> Lowered {
     lower(b, "redux", collective::reduce(combine), arguments, &[ty])
 }
 
-/// A shuffle whose `choose` gets the lane, the offset, the bits that number a segment, and the furthest lane to read.
-fn within_segments(choose: impl Fn(i32, i32, i32, i32) -> Option<i32> + Send + Sync + 'static) -> Routine {
-    collective::shuffle(
-        #[inline(always)]
-        move |lane, sources: &[Row; 4]| {
-            let (offset, control) = (sources[2][lane] as i32 & 31, sources[3][lane] as i32);
-            let (lane, segments) = (lane as i32, control >> 8 & 31);
-            choose(lane, offset, segments, (lane & segments) | (control & 31 & !segments)).map(|from| from as usize)
-        },
-    )
+/// The routine that gives the lane which a shuffle reads, or -1 if that is too far. `choose` gets the lane, the offset,
+/// the bits that number a segment, and the furthest lane to read.
+fn within_segments(choose: impl Fn(i32, i32, i32, i32) -> (i32, bool) + Copy + Send + Sync + 'static) -> Routine {
+    Routine::vector(move |lane: i32, offset: i32, control: i32| {
+        let (lane, segments) = (lane & 31, control >> 8 & 31);
+        let (from, is_near) = choose(lane, offset & 31, segments, (lane & segments) | (control & 31 & !segments));
+        if is_near { from } else { -1 }
+    })
 }
 
 pub(super) fn shuffle(b: &mut Builder<'_>, arguments: &[Argument]) -> Lowered {
     let (mode, ty) = (b.one_of(&["up", "down", "bfly", "idx"]).ok_or(Refusal::Form)?, b.ty()?);
-    let until = |from: i32, limit: i32| (from <= limit).then_some(from);
-    let (name, routine) = match mode {
-        "up" => ("shfl.up", within_segments(|lane, by, _, limit| Some(lane - by).filter(|&from| from >= limit))),
+    let until = |from: i32, limit: i32| (from, from <= limit);
+    let (name, choose) = match mode {
+        "up" => ("shfl.up", within_segments(|lane, by, _, limit| (lane - by, lane - by >= limit))),
         "down" => ("shfl.down", within_segments(move |lane, by, _, limit| until(lane + by, limit))),
         "bfly" => ("shfl.bfly", within_segments(move |lane, by, _, limit| until(lane ^ by, limit))),
         _ => ("shfl.idx", within_segments(move |lane, at, fixed, limit| until((lane & fixed) | (at & !fixed), limit))),
     };
-    lower(b, name, routine, arguments, &[ty, Type::B32, Type::B32])
+    let ((results, sources), own) =
+        (operands(b, arguments, &[ty, Type::B32, Type::B32])?, Operand::Special(Special::Lane));
+    let chosen = b.value(choose, Width::Word, &[own, sources[2], sources[3]]).into();
+    let from = b.value(
+        Routine::vector(|chosen: i32, own: i32| if chosen < 0 { own } else { chosen }),
+        Width::Word,
+        &[chosen, own],
+    );
+    b.emit(Op::Collective(name, Some(collective::shuffle())), &results[..1], &[sources[0], sources[1], from.into()]);
+    if let Some(&flag) = results.get(1) {
+        b.compute(Routine::vector(|chosen: i32| chosen >= 0), flag, &[chosen]);
+    }
+    Ok(())
 }
