@@ -5,6 +5,10 @@ use std::process::{Command, Output};
 
 use drygpu::{Report, Topology};
 use serde_json::Value;
+use stored::keeps;
+
+#[path = "exec/stored.rs"]
+mod stored;
 
 const V1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/formats/v1");
 
@@ -20,17 +24,6 @@ fn stored(name: &str) -> String {
 
 fn errors(output: &Output) -> &str {
     str::from_utf8(&output.stderr).unwrap()
-}
-
-/// Whether `new` has all that `old` has. It may have more keys.
-fn keeps(new: &Value, old: &Value) -> bool {
-    match (new, old) {
-        (_, Value::Object(old)) => old.iter().all(|(key, old)| keeps(&new[key], old)),
-        (Value::Array(new), Value::Array(old)) => {
-            new.len() == old.len() && new.iter().zip(old).all(|(n, o)| keeps(n, o))
-        }
-        _ => new == old,
-    }
 }
 
 #[test]

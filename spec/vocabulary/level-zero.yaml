@@ -44,7 +44,7 @@ errors:
   address_not_found: 0x78000021
   unknown: 0x7ffffffe
 handles: [driver, device, context, command_list, pool, event, image, module, build_log, kernel, command_queue, fence,
-          physical]
+          physical, sampler, vertex, edge]
 flags:
   init_flags: {gpu: 1, npu: 2}
   context_flags: {reserved: 1}
@@ -61,7 +61,7 @@ enums:
   # `released` was alive once.
   object:
     {none: 0, released: 1, driver: 2, device: 3, context: 4, command_list: 5, pool: 6, event: 7, image: 8, module: 9,
-     build_log: 10, kernel: 11, command_queue: 12, fence: 13, physical: 14}
+     build_log: 10, kernel: 11, command_queue: 12, fence: 13, physical: 14, sampler: 15, vertex: 16, edge: 17}
   # `unmapped` is a device address in no allocation. The last four are allocations.
   memory: {nothing: 0, pageable: 1, unmapped: 2, freed: 3, device: 4, host: 5, shared: 6, imported: 7}
   mode: {default: 0, synchronous: 1, asynchronous: 2}
@@ -97,7 +97,7 @@ facts:
   context_of: {of: [handle], gives: context, means: The context that the object was made in.}
   device_of: {of: [handle], gives: device, means: "The object's device. For an event, the one that is to signal it."}
   outlives_context: {of: [handle], gives: bool, means: "The object has not been destroyed, and its context has."}
-  is_forgiven: {of: [handle], gives: bool, means: "Another such object has been destroyed, or Intel's runtime is exiting."}
+  is_forgiven: {of: [handle], gives: bool, means: "Its pool or module, or another such object, has been destroyed, or Intel's runtime is exiting."}
   copy_only: {of: [handle], gives: bool, means: The list or queue is of the group that only copies.}
   busy: {of: [handle], gives: bool, means: A command that the host has not waited for uses the object.}
 

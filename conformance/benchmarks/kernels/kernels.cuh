@@ -1,6 +1,18 @@
 // Kernels of the kinds that test suites launch. Each takes an input, an output and a size, and has 256 threads in a block.
+// They are OpenCL C too.
+#ifdef __OPENCL_C_VERSION__
+typedef struct { uint x; } Place;
+#define KERNEL(name) kernel void name(global const float *in, global float *out, int n)
+#define threadIdx ((Place){get_local_id(0)})
+#define blockIdx ((Place){get_group_id(0)})
+#define blockDim ((Place){get_local_size(0)})
+#define __shared__ local
+#define __syncthreads() barrier(CLK_LOCAL_MEM_FENCE)
+#define __shfl_xor_sync(mask, value, other) sub_group_shuffle_xor(value, other)
+#else
 #define KERNEL(name) extern "C" __global__ void name(const float *in, float *out, int n)
-#define THREAD int(blockIdx.x * blockDim.x + threadIdx.x)
+#endif
+#define THREAD ((int)(blockIdx.x * blockDim.x + threadIdx.x))
 
 KERNEL(blend) {
     if (THREAD < n) out[THREAD] = 3 * in[THREAD] - in[n + THREAD];
@@ -36,12 +48,14 @@ KERNEL(scan) {
 KERNEL(gather) { out[THREAD] = in[THREAD * 40503u & (n - 1)]; }
 
 // A warp for each row of a square matrix, which it multiplies with the vector after it.
+#if !defined(__OPENCL_C_VERSION__) || __OPENCL_C_VERSION__ >= 200
 KERNEL(rows) {
     float sum = 0;
     for (int x = threadIdx.x % 32; x < n; x += 32) sum += in[THREAD / 32 * n + x] * in[n * n + x];
     for (int other = 1; other < 32; other *= 2) sum += __shfl_xor_sync(~0u, sum, other);
     if (threadIdx.x % 32 == 0) out[THREAD / 32] = sum;
 }
+#endif
 
 KERNEL(product) {
     __shared__ float across[16][16], down[16][16];

@@ -1,56 +1,21 @@
-// Prints `name<TAB>figure` for each measurement of `drygpu-benchmarks kernels`, on whichever driver it finds.
-// With an argument they are the kernels' ratios to their loops. All values are small whole numbers, so every sum is exact.
+// Prints `name<TAB>figure` for each measurement of `drygpu-benchmarks kernels`, on whichever CUDA driver it finds.
+// With the side of `works.h` as an argument, it times the kernels beside their loops.
 #include <sys/resource.h>
 
-#include <chrono>
-#include <cstdio>
-#include <cstdlib>
+#include <map>
 #include <string>
-#include <vector>
 
 #include "kernels.cuh"
+#include "works.h"
 
 #define OK(call) if (cudaError_t error = call) fprintf(stderr, "%s: %s\n", #call, cudaGetErrorName(error)), exit(1)
-#define LOOP(name) #name, name, [](const float *in, float *out, int n)
-#define EACH(i, from, to) for (int i = from; i < to; i++)
+#define NAMED(kernel) {#kernel, kernel}
 constexpr int M = 1 << 20;
 
-struct Work {
-    int n, blocks, inputs, outputs;
-    const char *name;
-    void (*kernel)(const float *, float *, int), (*loop)(const float *, float *, int);
+using Kernel = void (*)(const float *, float *, int);
+const std::map<std::string, Kernel> kernels = {
+    NAMED(blend), NAMED(stencil), NAMED(transpose), NAMED(scan), NAMED(gather), NAMED(product), NAMED(rows),
 };
-
-const Work works[] = {
-    {4 * M, 4 * M / 256, 8 * M, 4 * M, LOOP(blend) { EACH(i, 0, n) out[i] = 3 * in[i] - in[n + i]; }},
-    {2048, 4 * M / 256, 4 * M, 4 * M, LOOP(stencil) {
-        EACH(y, 1, n - 1) EACH(i, y * n + 1, y * n + n - 1) out[i] = in[i - n] + in[i - 1] + in[i + 1] + in[i + n] - 4 * in[i];
-    }},
-    {2048, 4096, 4 * M, 4 * M, LOOP(transpose) { EACH(y, 0, n) EACH(x, 0, n) out[x * n + y] = in[y * n + x]; }},
-    {M, M / 256, M, M, LOOP(scan) { EACH(i, 0, n) out[i] = (i % 256 ? out[i - 1] : 0) + in[i]; }},
-    {M, M / 256, M, M, LOOP(gather) { EACH(i, 0, n) out[i] = in[i * 40503u & (n - 1)]; }},
-    {2048, 256, 4 * M + 2048, 2048, LOOP(rows) {
-        EACH(y, 0, n) {
-            float sum = 0;
-            EACH(x, 0, n) sum += in[y * n + x] * in[n * n + x];
-            out[y] = sum;
-        }
-    }},
-    {256, 256, 2 << 16, 1 << 16, LOOP(product) {
-        EACH(y, 0, n) EACH(x, 0, n) out[y * n + x] = 0;
-        EACH(y, 0, n) EACH(k, 0, n) EACH(x, 0, n) out[y * n + x] += in[y * n + k] * in[(n + k) * n + x];
-    }},
-};
-
-template <class Do> double best_seconds(int rounds, Do work) {
-    double best = 1e9;
-    EACH(round, 0, rounds) {
-        auto start = std::chrono::steady_clock::now();
-        work();
-        best = std::min(best, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
-    }
-    return best;
-}
 
 double peak_mebibytes() {
     rusage usage;
@@ -65,23 +30,21 @@ float *on_device(const std::vector<float> &values) {
     return data;
 }
 
-double launch_seconds(int rounds, decltype(Work::kernel) kernel, int blocks, const float *in, float *out, int n) {
+double launch_seconds(int rounds, Kernel kernel, int blocks, const float *in, float *out, int n) {
     return best_seconds(rounds, [&] {
         kernel<<<blocks, 256>>>(in, out, n);
         OK(cudaDeviceSynchronize());
     });
 }
 
-void beside_its_loop(const Work &work) {
-    std::vector<float> input(work.inputs), wanted(work.outputs), got(work.outputs);
-    EACH(i, 0, work.inputs) input[i] = i * 2654435761u >> 30;
-    float *in = on_device(input), *out = on_device(got);
-    double launch = launch_seconds(3, work.kernel, work.blocks, in, out, work.n);
-    double loop = best_seconds(3, [&] { work.loop(input.data(), wanted.data(), work.n); });
-    OK(cudaMemcpy(got.data(), out, 4 * got.size(), cudaMemcpyDefault));
-    if (got != wanted) fprintf(stderr, "%s gives wrong values\n", work.name), exit(1);
-    printf("%s\t%g\n", work.name, launch / loop);
-    cudaFree(in), cudaFree(out);
+void compare(const Work &work) {
+    beside_its_loop(work, [&](const std::vector<float> &input, std::vector<float> &output) {
+        float *in = on_device(input), *out = on_device(output);
+        double seconds = launch_seconds(5, kernels.at(work.name), work.blocks, in, out, work.n);
+        OK(cudaMemcpy(output.data(), out, 4 * output.size(), cudaMemcpyDefault));
+        cudaFree(in), cudaFree(out);
+        return seconds;
+    });
 }
 
 void grids() {
@@ -122,7 +85,7 @@ void large_module() {
 }
 
 // The peak of memory only rises, so what needs little comes first.
-int main(int argc, char **) {
+int main(int argc, char **argv) {
     if (argc == 1) launches(), large_module(), grids();
-    else for (const Work &work : works) beside_its_loop(work);
+    else for (const Work &work : works(atoi(argv[1]))) compare(work);
 }

@@ -13,11 +13,12 @@ type Outcome = Result<(), Box<dyn Error>>;
 
 const USAGE: &str = "usage: drygpu-benchmarks scale
        drygpu-benchmarks calls
-       drygpu-benchmarks kernels DRYGPU TIMES [PLOT.svg]
+       drygpu-benchmarks kernels DRYGPU FOLDER [PLOT.svg]
+       drygpu-benchmarks spirv DRYGPU FOLDER
        drygpu-benchmarks hardware DRYGPU PLOT.svg
        drygpu-benchmarks peer-copies PLOT.svg
 `calls` times whichever CUDA driver it finds. `hardware` needs an NVIDIA GPU, and `peer-copies` is its last part.
-`kernels` needs one for its plot. DRYGPU is the path of a release build of drygpu, and TIMES that of `kernels/times.cu`, built.";
+`kernels` needs one for its plot. DRYGPU is the path of a release build of drygpu, and FOLDER is what `kernels/build` has filled.";
 
 fn main() -> ExitCode {
     let args: Vec<String> = std::env::args().skip(1).collect();
@@ -28,8 +29,9 @@ fn main() -> ExitCode {
         ["hardware", drygpu, plot] => {
             versus::compare(drygpu).and_then(|()| adapter::overhead()).and_then(|()| adapter::peer_copies(plot))
         }
-        ["kernels", drygpu, times] => kernels::compare(drygpu, times, None),
-        ["kernels", drygpu, times, plot] => kernels::compare(drygpu, times, Some(plot)),
+        ["kernels", drygpu, folder] => kernels::compare(drygpu, folder, None),
+        ["kernels", drygpu, folder, plot] => kernels::compare(drygpu, folder, Some(plot)),
+        ["spirv", drygpu, folder] => kernels::spirv(drygpu, folder),
         ["peer-copies", plot] => adapter::peer_copies(plot),
         _ => Err(USAGE.into()),
     };

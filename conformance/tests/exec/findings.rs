@@ -2,16 +2,19 @@
 
 use std::fs;
 use std::os::unix::process::ExitStatusExt;
+use std::path::Path;
 
 use serde_json::Value;
-use tempfile::TempDir;
+use tempfile::{NamedTempFile, TempDir};
 
 use crate::harness::{Named, Outcome, command, finish, run};
+use crate::stored::keeps;
 
 pub(crate) const TESTS: Named = named![
     a_finding_has_the_stack_of_its_call,
     suppressed_findings_hide_no_others,
     a_bad_suppression_is_refused_at_its_place,
+    stored_suppressions_give_the_stored_findings,
     a_crash_is_still_one_while_the_host_is_watched,
 ];
 
@@ -52,6 +55,17 @@ fn suppressed_findings_hide_no_others() {
 
     let (outcome, ..) = run_with(&format!("{known}, {{kind: leak, library: 'exec-*', reason: ours}}"), "", "many_bugs");
     assert!(outcome.status.success(), "{outcome}");
+}
+
+/// The sample has no `program` or `stacks`, which depend on the build.
+fn stored_suppressions_give_the_stored_findings() {
+    let (folder, found) =
+        (concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/formats/v1"), NamedTempFile::new().unwrap());
+    let options = format!("--suppress suppressions.yaml --findings {}", found.path().display());
+    finish(command(&options, "double_free buggy").current_dir(folder));
+    let read = |path: &Path| serde_json::from_slice::<Value>(&fs::read(path).unwrap()).unwrap();
+    let (new, old) = (read(found.path()), read(&Path::new(folder).join("findings.json")));
+    assert!(keeps(&new, &old), "{new:#}");
 }
 
 fn a_bad_suppression_is_refused_at_its_place() {

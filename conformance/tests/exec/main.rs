@@ -14,6 +14,7 @@ mod options;
 mod processes;
 mod programs;
 mod reported;
+mod stored;
 
 use std::process::ExitCode;
 

@@ -1,6 +1,7 @@
 //! Arrays, and texture and surface objects.
 
 use drygpu_abi::cuda::*;
+use drygpu_abi::cuda_runtime::cudaTextureDesc;
 
 use crate::call::{Call, Status, load, output, store};
 use crate::copies::{ByValue, Copy3D, End};
@@ -36,19 +37,6 @@ struct Resource {
     sizes: [usize; 3],
     spare: [u64; 9],
     flags: u32,
-}
-
-/// `cudaTextureDesc`.
-#[derive(Default)]
-#[repr(C)]
-struct Sampling {
-    edges: [u32; 3],
-    filter: u32,
-    normalizes_values: u32,
-    is_srgb: u32,
-    border: [f32; 4],
-    is_normalized: u32,
-    for_mipmaps: [u32; 7],
 }
 
 pub(crate) extern "C" fn describe_channels(x: i32, y: i32, z: i32, w: i32, kind: i32) -> Channels {
@@ -125,19 +113,19 @@ impl Call {
     unsafe fn create_texture(&self, out: u64, resource: Resource, how: u64, view: u64) -> Status {
         let given = how != 0;
         // SAFETY: the caller vouches for the description.
-        let how: Sampling = if given { unsafe { load(how) }? } else { Sampling::default() };
-        let ((resource, channels), normalizes) = (self.resource(resource)?, how.normalizes_values != 0);
-        admit!(runtime_sampling(given, how.filter != 0, normalizes, channels.kind == FLOAT, channels.bits[0]))?;
+        let how = if given { unsafe { load(how) }? } else { cudaTextureDesc::default() };
+        let ((resource, channels), normalizes) = (self.resource(resource)?, how.readMode != 0);
+        admit!(runtime_sampling(given, how.filterMode != 0, normalizes, channels.kind == FLOAT, channels.bits[0]))?;
         let flags = [
             (!normalizes, CU_TRSF_READ_AS_INTEGER),
-            (how.is_normalized != 0, CU_TRSF_NORMALIZED_COORDINATES),
-            (how.is_srgb != 0, CU_TRSF_SRGB),
+            (how.normalizedCoords != 0, CU_TRSF_NORMALIZED_COORDINATES),
+            (how.sRGB != 0, CU_TRSF_SRGB),
         ];
         let it = CUDA_TEXTURE_DESC {
-            addressMode: how.edges,
-            filterMode: how.filter,
+            addressMode: how.addressMode,
+            filterMode: how.filterMode,
             flags: flags.into_iter().filter(|it| it.0).map(|it| it.1).sum(),
-            borderColor: how.border,
+            borderColor: how.borderColor,
             ..Default::default()
         };
         // SAFETY: the caller vouches for the output.

@@ -39,6 +39,7 @@ impl LevelZero {
     pub(crate) fn leaks(&self, chosen: impl Fn(u64) -> bool) -> Vec<Finding> {
         let objects = [
             self.images.leaks_where(|image| chosen(image.context)),
+            self.samplers.leaks_where(|sampler| chosen(sampler.context)),
             self.pools.leaks_where(|pool| chosen(pool.context)),
             self.events.leaks_where(|event| event.pool == 0 && chosen(event.context)),
             self.modules.leaks_where(|module| chosen(module.context)),

@@ -94,7 +94,11 @@ fn get_extensions(
     let always = [COUNTER_BASED_EVENTS, DDI_HANDLES, DEVICE_IP_VERSION, IMAGE_COPY, MEMORY_FREE_POLICIES, SIMULATED];
     let of_kernels =
         [APPEND_LISTS, FLOAT_ATOMICS, GLOBAL_OFFSET, LINK_ONCE, MODULE_PROGRAM, RELAXED_LIMITS, SUB_GROUPS];
-    let names = always.into_iter().chain(of_kernels).chain(ze.maps_system_memory().then_some(SYSTEM_MEMORY_MAPPING));
+    let names = always
+        .into_iter()
+        .chain(of_kernels)
+        .chain([FABRIC, IMAGE_ALLOCATION, IMAGE_MEMORY])
+        .chain(ze.maps_system_memory().then_some(SYSTEM_MEMORY_MAPPING));
     let listed = |name| ze_driver_extension_properties_t { name: name_field(name), version: version(1, 0) };
     enumerate(count, out, &names.map(listed).collect::<Vec<_>>());
     Ok(())

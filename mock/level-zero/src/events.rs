@@ -161,6 +161,7 @@ fn destroy_pool(ze: &mut Session<'_>, pool: u64) -> Outcome {
     ze.note_late_destruction(pool);
     let call = ze.machine.journal.call;
     ze.pools.remove(pool, call)?;
+    ze.orphans.extend(&events);
     Ok(events.into_iter().try_for_each(|event| ze.events.remove(event, call).map(drop))?)
 }
 
@@ -197,6 +198,9 @@ fn create_counter(
 
 fn destroy(ze: &mut Session<'_>, event: u64) -> Outcome {
     ze.admit(calls::zeEventDestroy(event))?;
+    if ze.orphans.remove(&event) {
+        return Ok(());
+    }
     ze.note_late_destruction(event);
     let call = ze.machine.journal.call;
     let Event { pool, index, .. } = ze.events.remove(event, call)?;

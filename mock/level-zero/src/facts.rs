@@ -54,7 +54,7 @@ impl Facts for LevelZero {
     }
 
     fn is_forgiven(&self, handle: u64) -> bool {
-        self.abandoned.get(&self.context_of(handle)).is_some_and(|it| it.is_forgiven)
+        self.orphans.contains(&handle) || self.abandoned.get(&self.context_of(handle)).is_some_and(|it| it.is_forgiven)
     }
 
     fn maps_for(&self, context: u64, device: u64) -> bool {
@@ -195,6 +195,9 @@ impl Facts for LevelZero {
             .or_else(|| status(&self.queues, handle, object::COMMAND_QUEUE))
             .or_else(|| status(&self.fences, handle, object::FENCE))
             .or_else(|| status(&self.physical, handle, object::PHYSICAL))
+            .or_else(|| status(&self.samplers, handle, object::SAMPLER))
+            .or_else(|| status(&self.vertices, handle, object::VERTEX))
+            .or_else(|| status(&self.edges, handle, object::EDGE))
             .or_else(|| status(&self.drivers, handle, object::DRIVER))
             .unwrap_or(object::NONE)
     }
@@ -206,6 +209,7 @@ impl Facts for LevelZero {
             .or_else(|| self.images.get(handle).map(|image| image.context))
             .or_else(|| self.pools.get(handle).map(|pool| pool.context))
             .or_else(|| self.modules.get(handle).map(|module| module.context))
+            .or_else(|| self.samplers.get(handle).map(|sampler| sampler.context))
             .unwrap_or(0)
     }
     fn device_of(&self, handle: u64) -> u64 {

@@ -1,13 +1,16 @@
-//! Images: device memory that only copies reach. Here their rows have no gaps.
+//! Images: device memory that the program has no address of. Here their rows have no gaps.
 #![allow(clippy::too_many_arguments)]
 #![allow(unsafe_code)]
 
 use drygpu_abi::level_zero::*;
+use drygpu_kernel::ops::image;
+use drygpu_kernel::ops::texture::{Channel, Texels};
 use drygpu_mock::driver::{Count, In, InArray, Out};
-use drygpu_mock::machine::{AllocationId, Area, Kind, Operation, Place, Request};
+use drygpu_mock::machine::{AllocationId, Area, Kind, Machine, Operation, Place, Purpose, Request};
 use drygpu_mock::validation::{Face, Outcome};
 
 use crate::commands::{Slot, rows};
+use crate::records::Properties;
 use crate::spec::calls;
 use crate::{LevelZero, Session};
 
@@ -27,7 +30,29 @@ pub(crate) struct Image {
     described: [u64; 3],
     /// The layout and the type of its channels.
     pub format: (u32, u32),
+    swizzle: [u8; 4],
     pixel: u64,
+}
+
+impl Image {
+    pub(crate) fn for_kernels(&self, machine: &Machine) -> image::Image {
+        let ((count, bits), (extent, address)) =
+            (channels(self.format.0), (self.extent, machine.memory[self.allocation].base));
+        let kind = match self.format.1 {
+            ZE_IMAGE_FORMAT_TYPE_FLOAT => Channel::Float,
+            ZE_IMAGE_FORMAT_TYPE_SINT | ZE_IMAGE_FORMAT_TYPE_SNORM => Channel::Signed,
+            _ => Channel::Unsigned,
+        };
+        let texels = Texels {
+            address,
+            extent,
+            pitch: extent[0] * self.pixel,
+            channel: (kind, bits as u8 / 8),
+            channels: count as u8,
+        };
+        let is_normalized = matches!(self.format.1, ZE_IMAGE_FORMAT_TYPE_UNORM | ZE_IMAGE_FORMAT_TYPE_SNORM);
+        image::Image { texels, is_normalized, swizzle: self.swizzle }
+    }
 }
 
 /// The number of channels and the bits of each, or zeros for a packed or planar layout.
@@ -45,6 +70,9 @@ fn channels(layout: u32) -> (u64, u64) {
         _ => (0, 0),
     }
 }
+
+/// `ZE_IMAGE_FORMAT_SWIZZLE_D`.
+const SWIZZLE_DEPTH: u32 = 7;
 
 fn create(ze: &mut Session<'_>, context: u64, device: u64, desc: In<ze_image_desc_t>, out: Out<u64>) -> Outcome {
     let (it, given) = (desc.get().unwrap_or_default(), desc.given() && out.given());
@@ -70,9 +98,16 @@ fn create(ze: &mut Session<'_>, context: u64, device: u64, desc: In<ze_image_des
     let size = extent.into_iter().fold(pixel, u64::saturating_mul);
     let request = Request::new(Kind::Device, Some(ze.devices.need(device)?.gpu), size);
     let label = Some(ze.images.label(ze.images.next_handle()));
-    let allocation = ze.machine.allocate(Request { owner: context, addressed: false, label, ..request })?;
-    ze.create(out, |ze| &mut ze.images, Image { context, device, allocation, extent, described, format, pixel })
-        .map(drop)
+    let allocation = ze.machine.allocate(Request { owner: context, purpose: Purpose::Variable, label, ..request })?;
+    // Intel's driver reads the depth channel as red.
+    let channel = |which: u32| if which == SWIZZLE_DEPTH { 0 } else { which.min(u8::MAX.into()) as u8 };
+    let swizzle = [it.format.x, it.format.y, it.format.z, it.format.w].map(channel);
+    ze.create(
+        out,
+        |ze| &mut ze.images,
+        Image { context, device, allocation, extent, described, format, swizzle, pixel },
+    )
+    .map(drop)
 }
 
 fn destroy(ze: &mut Session<'_>, image: u64) -> Outcome {
@@ -80,6 +115,31 @@ fn destroy(ze: &mut Session<'_>, image: u64) -> Outcome {
     ze.note_late_destruction(image);
     let LevelZero { images, machine, .. } = &mut **ze;
     machine.free(images.remove(image, machine.journal.call)?.allocation);
+    Ok(())
+}
+
+/// Intel's driver gives every image the id 0.
+fn get_allocation(
+    ze: &mut Session<'_>,
+    context: u64,
+    image: u64,
+    out: Properties<ze_image_allocation_ext_properties_t>,
+) -> Outcome {
+    ze.admit(calls::zeImageGetAllocPropertiesExt(context, image, out.given()))?;
+    out.fill(Default::default());
+    Ok(())
+}
+
+fn get_layout(ze: &mut Session<'_>, image: u64, out: Properties<ze_image_memory_properties_exp_t>) -> Outcome {
+    ze.admit(calls::zeImageGetMemoryPropertiesExp(image, out.given()))?;
+    let Image { extent: [width, height, depth], pixel, .. } = *ze.images.need(image)?;
+    let (row, slice) = (width * pixel, width * pixel * height);
+    out.fill(ze_image_memory_properties_exp_t {
+        size: slice * depth,
+        rowPitch: row,
+        slicePitch: slice,
+        ..Default::default()
+    });
     Ok(())
 }
 
@@ -243,6 +303,8 @@ fn copy_whole(
 entries! {
     zeImageCreate => create,
     zeImageDestroy => destroy,
+    zeImageGetAllocPropertiesExt => get_allocation,
+    zeImageGetMemoryPropertiesExp => get_layout,
     zeContextMakeImageResident => make_resident,
     zeContextEvictImage => evict,
     zeCommandListAppendImageCopyFromMemory => upload,

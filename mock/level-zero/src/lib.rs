@@ -27,6 +27,7 @@ mod lists;
 mod memory;
 mod queues;
 mod records;
+mod samplers;
 mod state;
 mod tables;
 mod waits;
@@ -65,6 +66,7 @@ pub fn modelled() -> &'static [Entry] {
             lists::entries(),
             memory::all_entries(),
             queues::entries(),
+            samplers::entries(),
             waits::entries(),
         ];
         let mut all = by_topic.concat();

@@ -7,7 +7,7 @@ use drygpu_mock::driver::threads::Thread;
 use drygpu_mock::driver::{BoundSimulator, Driver, Out, Route, Settings};
 use drygpu_mock::machine::{Description, Failure, Handles, Machine};
 use drygpu_mock::validation::{Cause, Face, Outcome, Rulebook, Stop};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::context::{Abandoned, Context};
 use crate::device::Device;
@@ -17,6 +17,7 @@ use crate::kernels::{Function, Module};
 use crate::lists::{List, Stall};
 use crate::memory::Physical;
 use crate::queues::Fence;
+use crate::samplers::Sampler;
 use crate::spec::{self, errors};
 use crate::tables::cells;
 
@@ -67,6 +68,12 @@ pub struct LevelZero {
     pub(crate) queues: Handles<List>,
     pub(crate) fences: Handles<Fence>,
     pub(crate) physical: Handles<Physical>,
+    pub(crate) samplers: Handles<Sampler>,
+    /// The device of each vertex of the fabric, and the vertices of each edge.
+    pub(crate) vertices: Handles<u64>,
+    pub(crate) edges: Handles<[u64; 2]>,
+    /// The events and kernels that went with their pool or module, and that the program has not destroyed yet.
+    pub(crate) orphans: FxHashSet<u64>,
     /// The context of each reservation, by its first address.
     pub(crate) reservations: BTreeMap<u64, u64>,
     pub(crate) abandoned: BTreeMap<u64, Abandoned>,
@@ -109,6 +116,10 @@ impl Driver for LevelZero {
             queues: cells::table("queue", 10)?,
             fences: cells::table("fence", 11)?,
             physical: cells::table("physical memory", 12)?,
+            samplers: cells::table("sampler", 13)?,
+            vertices: cells::table("vertex", 14)?,
+            edges: cells::table("edge", 15)?,
+            orphans: FxHashSet::default(),
             reservations: BTreeMap::new(),
             abandoned: BTreeMap::new(),
             ticks: 0,
@@ -248,6 +259,9 @@ impl Face for LevelZero {
             .or_else(|| self.queues.describe(handle))
             .or_else(|| self.fences.describe(handle))
             .or_else(|| self.physical.describe(handle))
+            .or_else(|| self.samplers.describe(handle))
+            .or_else(|| self.vertices.describe(handle))
+            .or_else(|| self.edges.describe(handle))
             .unwrap_or_else(|| Description::plain(if handle == 0 { "null" } else { "an unknown handle" }))
     }
 }

@@ -11,7 +11,7 @@ use crate::rig::{Rig, show};
 const ROOM: usize = 4096;
 
 /// Each `«guard»` is needed. `STEP` is from 1 to 31, `INDEX` is the thread's place in the grid, and `v` is its value.
-const PHASES: [(FindingKind, &str); 8] = [
+const PHASES: [(FindingKind, &str); 9] = [
     // Through shared memory, between any two threads of a block.
     (
         FindingKind::Race,
@@ -43,6 +43,13 @@ const PHASES: [(FindingKind, &str); 8] = [
         FindingKind::Race,
         "setp.ne.u32 p, t, 0; @p bra END; atom.global.add.u32 w, [own], 1; «setp.ne.u32 p, w, BLOCKS - 1; @p bra END;»
         ld.global.u32 i, [own]; add.u32 v, w, i; st.global.u32 [own], 0; END:",
+    ),
+    // It has not seen a thread that only looks at the counter.
+    (
+        FindingKind::Race,
+        "setp.eq.u32 p, INDEX, 1; @!p bra COUNT; «bra END;» ld.relaxed.gpu.global.u32 v, [own];
+        COUNT: setp.ne.u32 p, t, 0; @p bra END; atom.global.add.u32 w, [own], 1; setp.ne.u32 p, w, BLOCKS - 1; @p bra END;
+        st.global.u32 [own], 0; END:",
     ),
     // A spin lock round a counter.
     (

@@ -25,6 +25,8 @@ cases:
       - e = zeEventCreate(pool, ze_event_desc_t())
       - zeEventPoolDestroy(pool)
       - expect_finding("free-in-use")
+      - zeEventDestroy(e)
+      - zeEventDestroy(e) -> undefined
   - id: level-zero/event/create
     steps:
       - pool = zeEventPoolCreate(ctx, ze_event_pool_desc_t(flags=1, count=2), 0, null)

@@ -4,6 +4,22 @@ setups:
   formats:
     - rgba = ze_image_format_t(ZE_IMAGE_FORMAT_LAYOUT_8_8_8_8, ZE_IMAGE_FORMAT_TYPE_UINT, 0, 1, 2, 3)
     - square = ze_image_desc_t(type=ZE_IMAGE_TYPE_2D, format=rgba, width=4, height=4, depth=1)
+  # The kernel moves a row of two pixels one to the left, from channels of 16 bits to channels of 8.
+  shift:
+    - wide = ze_image_format_t(ZE_IMAGE_FORMAT_LAYOUT_16_16, ZE_IMAGE_FORMAT_TYPE_UINT, 0, 1, 2, 3)
+    - bgra = ze_image_format_t(ZE_IMAGE_FORMAT_LAYOUT_8_8_8_8, ZE_IMAGE_FORMAT_TYPE_UINT, 2, 1, 0, 3)
+    - source = zeImageCreate(ctx, dev, ze_image_desc_t(type=ZE_IMAGE_TYPE_2D, format=wide, width=2, height=1, depth=1))
+    - target = zeImageCreate(ctx, dev, ze_image_desc_t(flags=1, type=ZE_IMAGE_TYPE_2D, format=bgra, width=2, height=1, depth=1))
+    - h = allocate(host, 8)
+    - poke(h, bytes(1, 0, 2, 0, 3, 0, 4, 1))
+    - zeCommandListAppendImageCopyFromMemory(list, source, h, null)
+    - finish(list)
+    - m = zeModuleCreate(ctx, dev, ze_module_desc_t(inputSize=len(spirv_images), pInputModule=cell(spirv_images)), log=null)[0]
+    - k = zeKernelCreate(m, ze_kernel_desc_t(pKernelName="shift"))
+    - zeKernelSetArgumentValue(k, 0, 8, cell(source))
+    - zeKernelSetArgumentValue(k, 1, 8, cell(target))
+    - s = zeSamplerCreate(ctx, dev, ze_sampler_desc_t(addressMode=ZE_SAMPLER_ADDRESS_MODE_CLAMP))
+    - zeKernelSetArgumentValue(k, 2, 8, cell(s))
 cases:
   - id: level-zero/image/create
     needs: images
@@ -116,3 +132,73 @@ cases:
       - layers = ze_image_desc_t(type=ZE_IMAGE_TYPE_1DARRAY, format=rgba, width=4, arraylevels=2)
       - zeImageCreate(ctx, dev, layers) -> unsupported_feature
       - zeImageCreate(ctx, dev, square)
+  - id: level-zero/image/allocation-and-layout
+    needs: images
+    with: formats
+    steps:
+      - i = zeImageCreate(ctx, dev, square)
+      - zeImageGetAllocPropertiesExt(null, i) -> invalid_null_handle
+      - zeImageGetAllocPropertiesExt(ctx, null) -> invalid_null_handle
+      - zeImageGetAllocPropertiesExt(ctx, i, properties=null) -> invalid_null_pointer
+      - zeImageGetAllocPropertiesExt(ctx, i)
+      - zeImageGetMemoryPropertiesExp(null) -> invalid_null_handle
+      - zeImageGetMemoryPropertiesExp(i, properties=null) -> invalid_null_pointer
+      - it = zeImageGetMemoryPropertiesExp(i)
+      - assert it.rowPitch >= 16 and it.slicePitch >= 4 * it.rowPitch and it.size >= it.slicePitch
+  - id: level-zero/sampler/create
+    needs: images
+    steps:
+      - zeSamplerCreate(null, dev, ze_sampler_desc_t()) -> invalid_null_handle
+      - zeSamplerCreate(ctx, dev, null) -> invalid_null_pointer
+      - zeSamplerCreate(ctx, dev, ze_sampler_desc_t(addressMode=5)) -> invalid_enumeration
+      - zeSamplerCreate(ctx, dev, ze_sampler_desc_t(filterMode=2)) -> invalid_enumeration
+      - zeSamplerDestroy(null) -> invalid_null_handle
+      - zeSamplerDestroy(zeSamplerCreate(ctx, dev, ze_sampler_desc_t(addressMode=4, filterMode=1)))
+  - id: level-zero/sampler/unsupported
+    needs: findings and not images
+    steps:
+      - zeSamplerCreate(ctx, dev, ze_sampler_desc_t()) -> unsupported_feature
+  - id: level-zero/image/kernel/edge
+    needs: images
+    with: shift
+    steps:
+      - zeCommandListAppendLaunchKernel(list, k, ze_group_count_t(2, 1, 1))
+      - finish(list)
+      - zeCommandListAppendImageCopyToMemory(list, h, target, null)
+      - finish(list)
+      - assert peek(h, 8) == bytes(0, 255, 3, 1, 0, 255, 3, 1)
+  - id: level-zero/image/kernel/border
+    needs: images
+    with: shift
+    steps:
+      - zeKernelSetArgumentValue(k, 2, 8, cell(zeSamplerCreate(ctx, dev, ze_sampler_desc_t(addressMode=ZE_SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER))))
+      - zeCommandListAppendLaunchKernel(list, k, ze_group_count_t(2, 1, 1))
+      - finish(list)
+      - zeCommandListAppendImageCopyToMemory(list, h, target, null)
+      - finish(list)
+      - assert peek(h, 8) == bytes(0, 255, 3, 1, 0, 0, 0, 1)
+  - id: level-zero/image/kernel/write-outside
+    needs: findings and images
+    with: shift
+    steps:
+      - zeCommandListAppendLaunchKernel(list, k, ze_group_count_t(3, 1, 1))
+      - finish(list)
+      - expect_finding("undefined-use")
+  - id: level-zero/image/kernel/destroyed-sampler
+    needs: findings and images
+    with: shift
+    steps:
+      - zeSamplerDestroy(s)
+      - zeCommandListAppendLaunchKernel(list, k, ze_group_count_t(2, 1, 1)) -> undefined
+  - id: level-zero/image/kernel/destroyed-image
+    needs: findings and images
+    with: shift
+    steps:
+      - zeImageDestroy(source)
+      - zeCommandListAppendLaunchKernel(list, k, ze_group_count_t(2, 1, 1)) -> undefined
+  - id: level-zero/image/kernel/sampler-of-another-context
+    needs: findings and images
+    with: shift
+    steps:
+      - zeKernelSetArgumentValue(k, 2, 8, cell(zeSamplerCreate(zeContextCreate(drv, ze_context_desc_t()), dev, ze_sampler_desc_t())))
+      - zeCommandListAppendLaunchKernel(list, k, ze_group_count_t(2, 1, 1)) -> undefined

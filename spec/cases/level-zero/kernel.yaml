@@ -42,9 +42,11 @@ cases:
     needs: findings
     steps:
       - m = zeModuleCreate(ctx, dev, ze_module_desc_t(inputSize=spirv_size, pInputModule=spirv), log=null)[0]
-      - zeKernelCreate(m, ze_kernel_desc_t(pKernelName="drygpu_add"))
+      - k = zeKernelCreate(m, ze_kernel_desc_t(pKernelName="drygpu_add"))
       - zeModuleDestroy(m)
       - expect_finding("free-in-use")
+      - zeKernelDestroy(k)
+      - zeKernelDestroy(k) -> undefined
   - id: level-zero/kernel/create
     steps:
       - m = zeModuleCreate(ctx, dev, ze_module_desc_t(inputSize=spirv_size, pInputModule=spirv), log=null)[0]

@@ -9,7 +9,7 @@ cases:
     with: virtual
     steps:
       - zeVirtualMemQueryPageSize(null, dev, 1) -> invalid_null_handle
-      - zeVirtualMemQueryPageSize(ctx, dev, 0) -> unsupported_size
+      - assert zeVirtualMemQueryPageSize(ctx, dev, 0) > 0
       - zeVirtualMemReserve(null, null, page) -> invalid_null_handle
       - zeVirtualMemReserve(ctx, null, page, ptr=null) -> invalid_null_pointer
       - zeVirtualMemReserve(ctx, null, 0) -> unsupported_size

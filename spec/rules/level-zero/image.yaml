@@ -26,6 +26,12 @@ checks:
         basis: documented
       - use: working(device_of(image))
 
+  - check: with_images
+    params: {device: device}
+    source: *api
+    rules:
+      - {id: level-zero/image/unsupported, when: not has_images(device), then: unsupported_feature, basis: documented}
+
   - check: side
     params: {type: image_type, pixels: size}
     rules:
@@ -63,7 +69,7 @@ calls:
     rules:
       - use: place(context, device, out)
       - use: enumeration(known(flags) and known(type))
-      - {id: level-zero/image/unsupported, when: not has_images(device), then: unsupported_feature, basis: documented}
+      - use: with_images(device)
       - id: level-zero/image/bad-format
         when: layout > 45 or not known(channel) or (channel == channel_type.float and channel_bits == 8)
         then: unsupported_image_format
@@ -83,6 +89,38 @@ calls:
     rules:
       - use: destroyable(image, object.image)
       - use: idle(image)
+
+  - call: zeImageGetAllocPropertiesExt
+    params: {context: context, image: image, out: bool}
+    rules:
+      - use: live(context, object.context)
+      - use: live(image, object.image)
+      - use: pointers(out)
+
+  - call: zeImageGetMemoryPropertiesExp
+    params: {image: image, out: bool}
+    rules:
+      - use: live(image, object.image)
+      - use: pointers(out)
+
+  - call: zeSamplerCreate
+    params: {context: context, device: device, out: bool, addressing: size, filter: size}
+    fails: out_of_host_memory
+    rules:
+      - use: place(context, device, out)
+      - use: enumeration(addressing <= 4 and filter <= 1)
+      - use: with_images(device)
+
+  - {call: zeSamplerDestroy, params: {sampler: sampler}, rules: [use: "destroyable(sampler, object.sampler)"]}
+
+  # An argument of a launch.
+  - {call: kernel_image, part: true, params: {list: command_list, image: image}, rules: [use: "image_on(list, image)"]}
+  - call: kernel_sampler
+    part: true
+    params: {list: command_list, sampler: sampler}
+    rules:
+      - use: live(sampler, object.sampler)
+      - use: same_context(list, sampler)
 
   - call: zeContextMakeImageResident
     params: &residency {context: context, device: device, image: image}

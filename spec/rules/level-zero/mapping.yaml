@@ -21,8 +21,8 @@ calls:
   - call: zeVirtualMemQueryPageSize
     params: {context: context, device: device, size: size, out: bool}
     rules:
+      # The API has an error for a size of zero, which Intel's driver takes and its tests pass.
       - use: place(context, device, out)
-      - use: shape(size, 0)
 
   - call: zeVirtualMemReserve
     params: {context: context, size: size, out: bool}

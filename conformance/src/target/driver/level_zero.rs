@@ -44,6 +44,7 @@ pub(crate) static API: DriverApi = DriverApi {
         Lifetime::new(&[IMMEDIATE], &["zeCommandListDestroy"]),
         Lifetime::new(&["zeCommandListCreate"], &["zeCommandListDestroy"]),
         Lifetime::new(&[QUEUE], &["zeCommandQueueDestroy"]),
+        Lifetime::new(&["zeSamplerCreate"], &["zeSamplerDestroy"]),
         Lifetime::new(&["zeFenceCreate"], &["zeFenceDestroy"]),
         Lifetime::new(&["zeEventPoolCreate"], &["zeEventPoolDestroy"]),
         Lifetime::new(&["zeEventCreate"], &["zeEventDestroy"]),

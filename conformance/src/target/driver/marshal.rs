@@ -240,6 +240,7 @@ pub(super) fn cell(value: Value) -> Result<Bytes, String> {
         Value::Bytes(bytes) => bytes,
         Value::Str(text) => (text + "\0").into_bytes().into(),
         Value::Int(_) => u64::from_value(value)?.to_le_bytes().to_vec().into(),
+        Value::Handle(_, raw) => raw.to_le_bytes().to_vec().into(),
         _ => Ptr::from_value(value)?.raw().to_le_bytes().to_vec().into(),
     })
 }

@@ -2,7 +2,8 @@
 
 use drygpu_spec::cases::Value;
 
-const MODULES: [(&str, &[u8]); 3] = [
+const MODULES: [(&str, &[u8]); 4] = [
+    ("spirv_images", include_bytes!("images.spv")),
     ("spirv_sample", include_bytes!("sample.spv")),
     ("spirv_importer", include_bytes!("importer.spv")),
     ("spirv_odd", include_bytes!("odd.spv")),

@@ -15,7 +15,7 @@ mod simd;
 use std::sync::Arc;
 
 pub use module::{Functions, Kernel, Module, Parameter, SharedVariable, Unsupported, Variable};
-pub(crate) use routine::{Body, Linear, MAX_SOURCES, VectorFn};
+pub(crate) use routine::{Body, Linear, MAX_SOURCES, VectorFn, lane_by_lane};
 pub use routine::{Lanes, Role, Routine, Row, Scalar, Value};
 pub use service::{Fault, Object, Service, Stream, Thread};
 pub use simd::Vectors;

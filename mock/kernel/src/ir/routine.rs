@@ -127,9 +127,31 @@ impl Lanes<'_> {
 /// Takes the registers, the offsets there of the result and the sources, and the lanes to set.
 pub(crate) type VectorFn = unsafe fn(*mut u8, &[u32; 1 + MAX_SOURCES], u32);
 
+pub(crate) type ScalarFn = dyn Fn([u64; MAX_SOURCES]) -> u64 + Send + Sync;
+
+/// A scalar routine's result for the lanes that are `active`. It is called once if they all have the same operands.
+#[inline(always)]
+pub(crate) fn lane_by_lane<const S: usize>(simd: Simd<S>, function: &ScalarFn, sources: &[Row], active: u32) -> Row {
+    let (first, mut others, mut operands) = (active.trailing_zeros() as usize % LANES, 0, [0; MAX_SOURCES]);
+    for (operand, row) in operands.iter_mut().zip(sources) {
+        *operand = row[first];
+        others |= simd.lanes_where_wide(
+            #[inline(always)]
+            |lane| row[lane] != row[first],
+        );
+    }
+    let mut results = [function(operands); LANES];
+    for lane in lanes(others & active) {
+        operands.iter_mut().zip(sources).for_each(|(operand, row)| *operand = row[lane]);
+        results[lane] = function(operands);
+    }
+    results
+}
+
 #[derive(Clone)]
 pub(crate) enum Body {
     Vector { code: [VectorFn; 3], sources: &'static [Width], result: Width, signed: bool },
+    Scalar(Arc<ScalarFn>),
     Warp(Arc<dyn Fn(&mut Lanes<'_>) + Send + Sync>),
 }
 
@@ -189,23 +211,11 @@ impl Routine {
 
     /// For any other operation of one lane. It may capture its modes.
     pub fn scalar<A, F: Scalar<A>>(function: F) -> Self {
-        Self::lane_by_lane(Box::new(move |sources| function.call(sources).bits()))
-    }
-
-    fn lane_by_lane(function: Box<dyn Fn([u64; MAX_SOURCES]) -> u64 + Send + Sync>) -> Self {
-        Self::warp(move |warp| {
-            let mut rows = [&[0; LANES]; MAX_SOURCES];
-            rows.iter_mut().zip(warp.sources).for_each(|(row, source)| *row = source);
-            // Neighbours often have the same operands.
-            let mut latest = None;
-            for lane in lanes(warp.active) {
-                let sources = rows.map(|row| row[lane]);
-                let differs = |known: [u64; _]| known.iter().zip(sources).fold(0, |bits, (a, b)| bits | a ^ b) != 0;
-                latest.take_if(|(known, _)| differs(*known));
-                let (_, value) = *latest.get_or_insert_with(|| (sources, function(sources)));
-                warp.results.iter_mut().for_each(|row| row[lane] = value);
-            }
-        })
+        Self {
+            body: Body::Scalar(Arc::new(move |sources| function.call(sources).bits())),
+            role: Role::Other,
+            linear: None,
+        }
     }
 
     /// For an operation across lanes, or with many operands. The front end must give it as many as it uses.

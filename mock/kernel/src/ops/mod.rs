@@ -8,6 +8,7 @@ pub mod convert;
 mod exact;
 pub mod float;
 mod format;
+pub mod image;
 pub mod integer;
 pub mod matrix;
 #[allow(unsafe_code)]

@@ -62,20 +62,21 @@ fn step(at: f64) -> i64 {
     ((at - 0.5) * WHOLE as f64 + 0.5).floor() as i64
 }
 
-fn object<T: Copy + 'static>(thread: &mut dyn Thread, handle: u64, noun: &str) -> Result<T, Fault> {
+pub(super) fn object<T: Copy + 'static>(thread: &mut dyn Thread, handle: u64, noun: &str) -> Result<T, Fault> {
     thread.object(handle).and_then(|it| it.downcast_ref().copied()).ok_or_else(|| {
-        thread.report(format!("uses {handle:#x} as a {noun}, and there was no such {noun} at the launch"));
+        let article = if noun == "image" { "an" } else { "a" };
+        thread.report(format!("uses {handle:#x} as {article} {noun}, and there was no such {noun} at the launch"));
         Fault::IllegalAddress
     })
 }
 
 impl Texels {
-    fn texel_bytes(&self) -> u64 {
+    pub(super) fn texel_bytes(&self) -> u64 {
         u64::from(self.channel.1 * self.channels)
     }
 
     /// The address of byte `x` of a row.
-    fn at(&self, [x, y, z]: [u64; 3]) -> u64 {
+    pub(super) fn at(&self, [x, y, z]: [u64; 3]) -> u64 {
         self.address.wrapping_add((z * self.extent[1] + y).wrapping_mul(self.pitch)).wrapping_add(x)
     }
 }
@@ -209,7 +210,11 @@ fn face([x, y, z]: [f64; 3]) -> (u64, [f64; 3]) {
 
 /// The four channels of a texture at some coordinates.
 pub fn sample(thread: &mut dyn Thread, handle: u64, given: &[u64], how: Lookup) -> Result<[u32; 4], Fault> {
-    let mut it: Texture = object(thread, handle, "texture")?;
+    let texture = object(thread, handle, "texture")?;
+    look_up(thread, texture, given, how)
+}
+
+pub(super) fn look_up(thread: &mut dyn Thread, mut it: Texture, given: &[u64], how: Lookup) -> Result<[u32; 4], Fault> {
     let ((layer, given), is_layered_row) = (given.split_at(how.has_layer.into()), how.has_layer && given.len() == 2);
     let (mut layer, given) = (layer.first().map(|&it| it & 0xffff), |axis| given.get(axis).map_or(0, |&it| it as u32));
     let mut place = [0, 1, 2].map(|axis| f64::from(f32::from_bits(given(axis))));

@@ -1,11 +1,13 @@
 //! The loop that runs one warp's instructions.
 
+use smallvec::SmallVec;
+
 use super::compile::{Instruction, Kind, Step};
 use super::registers::Registers;
 use super::state::Core;
 use super::warp::{Next, State};
 use super::{Code, Config};
-use crate::ir::{Op, PORTABLE, Simd, Vectors, for_each_vectors, lanes};
+use crate::ir::{Body, MAX_SOURCES, Op, PORTABLE, Routine, Row, Simd, Vectors, for_each_vectors, lane_by_lane, lanes};
 
 /// The instructions of one turn of a warp, roughly.
 pub(super) const TURN: u64 = 1 << 14;
@@ -35,6 +37,20 @@ pub(super) fn run_prologue(code: &Code, config: &Config, registers: &mut Registe
     }
 }
 
+/// Runs a scalar routine on values that are all written.
+#[inline(always)]
+fn scalar<const S: usize>(simd: Simd<S>, instruction: &Instruction, registers: &mut Registers, mask: u32) {
+    let Op::Compute(Routine { body: Body::Scalar(function), .. }) = &instruction.op else { return };
+    let mut rows = SmallVec::<[Row; MAX_SOURCES]>::new();
+    for &slot in &instruction.sources {
+        rows.push(registers.row(simd, slot));
+    }
+    let results = lane_by_lane(simd, &**function, &rows, mask);
+    for &slot in &instruction.results {
+        registers.set_row(simd, slot, &results, mask);
+    }
+}
+
 impl Core<'_> {
     /// Gives the warp a turn.
     pub(super) fn turn(&mut self) -> Pause {
@@ -52,8 +68,8 @@ impl Core<'_> {
     fn run<const S: usize>(&mut self, simd: Simd<S>) -> Pause {
         let (code, end) = (self.code, self.launch.executed + TURN);
         let (steps, registers) = (&code.steps[..], self.warp.registers.as_mut_ptr());
-        // SAFETY: the compiler gave each step slots of the right widths, in registers of `code`'s size.
         let choose = |step: &Step, active: u32| {
+            // SAFETY: the compiler gave each step slots of the right widths, in registers of `code`'s size.
             active & (unsafe { *registers.add(step.guard as usize).cast::<u32>() } ^ step.invert)
         };
         self.warp.turns += 1;
@@ -62,6 +78,7 @@ impl Core<'_> {
             'general: while pc < meeting {
                 let is_clean = !self.warp.garbage.is_present();
                 // No short way brings in an unwritten value.
+                #[expect(clippy::while_immutable_condition)]
                 while is_clean {
                     let step = &steps[pc as usize];
                     let mask = choose(step, active);
@@ -85,6 +102,14 @@ impl Core<'_> {
                             pc + 1
                         }
                         _ if mask == 0 => pc + 1,
+                        (Kind::Scalar, _) => {
+                            let registers = &mut self.warp.registers;
+                            simd.apart(
+                                #[inline(always)]
+                                move || scalar(simd, &code.instructions[pc as usize], registers, mask),
+                            );
+                            pc + 1
+                        }
                         (Kind::LoadGlobal, _) => access!(load_global_words),
                         (Kind::LoadShared, _) => access!(load_shared_words),
                         (Kind::StoreGlobal, _) => access!(store_global_words),

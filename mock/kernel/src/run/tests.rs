@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{CHUNK, Code, Config, Host, Kind, Launch, Place, Progress, Stray, Window};
+use super::{Bitmap, CHUNK, Code, Config, Host, Key, Kind, Launch, Place, Progress, Stray, Window};
 use crate::ir::Stream;
 
 /// Allocation `n` is at `n + 1` times this.
@@ -56,7 +56,7 @@ struct Outcome {
     bytes: [Vec<u8>; 2],
     findings: String,
     /// Of each window, the bytes that were read, written, strongly read and strongly written.
-    touched: Vec<((u64, u64), [Vec<u32>; 4])>,
+    touched: Vec<(Key, [Bitmap; 4])>,
     /// The blocks that had ended after each slice.
     slices: Vec<u64>,
 }

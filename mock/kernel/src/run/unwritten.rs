@@ -9,7 +9,7 @@ use super::registers::{Registers, Slot, size};
 use super::report::{Bug, Subject};
 use super::state::Core;
 use super::{Kind, Place};
-use crate::ir::{Body, LANES, Lanes, Op, PORTABLE, Role, Routine, Row, Simd, Width, lanes};
+use crate::ir::{Body, LANES, Lanes, Op, PORTABLE, Role, Routine, Row, Simd, Width, lane_by_lane, lanes};
 
 /// What else an unwritten value could have been: zero, minus one or NaN, and a large positive number.
 pub(super) const ALTERNATIVES: [u64; 3] = [0, u64::MAX, 0x5a5a_5a5a_5a5a_5a5a];
@@ -211,6 +211,10 @@ impl Core<'_> {
     #[inline(always)]
     fn apply(&self, routine: &Routine, active: u32, sources: &[Row], results: &mut [Row], garbage: u64) -> bool {
         match &routine.body {
+            Body::Scalar(function) => {
+                results.fill(lane_by_lane(PORTABLE, &**function, sources, active));
+                false
+            }
             Body::Warp(run) => {
                 results.fill([0; LANES]);
                 let mut lanes =

@@ -6,6 +6,7 @@ use super::types::{MAX_DEPTH, Shape};
 use super::unit::{Global, Unit};
 use super::words::take;
 use super::{Id, Result};
+use crate::ops::image::Sampler;
 
 /// The most bytes that the initial values of one module come to, and the most steps that they take.
 pub(super) const MAX_INITIAL: u64 = 1 << 28;
@@ -46,7 +47,11 @@ impl Unit {
             Op::Constant | Op::SpecConstant => {
                 Constant::Bits(rest.iter().take(2).rev().fold(0, |high, &low| high << 32 | u64::from(low)))
             }
-            Op::ConstantNull | Op::Undef | Op::ConstantSampler => Constant::Null,
+            Op::ConstantNull | Op::Undef => Constant::Null,
+            Op::ConstantSampler => {
+                let [addressing, normalized, filter] = take(rest)?;
+                Constant::Bits(Sampler::new(addressing, normalized != 0, filter != 0).0)
+            }
             Op::ConstantComposite | Op::SpecConstantComposite => Constant::Composite(rest.into()),
             Op::ConstantFunctionPointerINTEL => Constant::Function(take::<1>(rest)?[0]),
             Op::SpecConstantOp => Constant::Expression(

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use spirv::{LinkageType, Scope, StorageClass};
+use spirv::{LinkageType, Op, Scope, StorageClass};
 
 use super::constants::{Constant, MAX_INITIAL};
 use super::types::Shape;
@@ -24,6 +24,10 @@ pub enum Argument {
     Pointer,
     /// As the size of the module's shared variable with this index.
     Local(u32),
+    /// As the handle of an [`Image`](crate::ops::image::Image).
+    Image,
+    /// As the bits of a [`Sampler`](crate::ops::image::Sampler).
+    Sampler,
 }
 
 /// What a kernel asks of a launch, beyond what [`Kernel`] says.
@@ -260,7 +264,11 @@ impl Linker {
                     (Argument::Local(self.shared.len() as u32 - 1), unit.ty(ty)?)
                 }
                 Shape::Pointer(..) => (Argument::Pointer, unit.ty(ty)?),
-                _ => (Argument::Value, unit.ty(ty)?),
+                _ => match unit.ty(ty)? {
+                    it if it.opaque == Some(Op::TypeImage) => (Argument::Image, it),
+                    it if it.opaque == Some(Op::TypeSampler) => (Argument::Sampler, it),
+                    it => (Argument::Value, it),
+                },
             };
             let offset = end.next_multiple_of(passed.align.max(unit.notes(id).align.unwrap_or(8).min(128).into()));
             end =

@@ -224,7 +224,15 @@ impl<'a> Lowering<'a> {
 
     /// What an instruction gives, unless it is not implemented.
     pub(super) fn expression(&mut self, it: Expression<'_>) -> Result<Option<Value>> {
-        let families = [Self::arithmetic, Self::conversion, Self::composite, Self::pointer, Self::atomic, Self::group];
+        let families = [
+            Self::arithmetic,
+            Self::conversion,
+            Self::composite,
+            Self::pointer,
+            Self::atomic,
+            Self::group,
+            Self::image,
+        ];
         families.into_iter().find_map(|family| family(self, it).transpose()).transpose()
     }
 }

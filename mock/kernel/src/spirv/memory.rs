@@ -200,6 +200,7 @@ impl Lowering<'_> {
                 };
                 self.copy_bytes(to, from, size);
             }
+            Op::ImageWrite => self.write_image(take(operands)?)?,
             Op::RestoreMemoryINTEL => {
                 let top = self.joined(operands)?;
                 self.out.emit(ir::Op::RestoreStack, &[], &top);

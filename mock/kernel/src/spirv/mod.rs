@@ -12,6 +12,7 @@ mod builtins;
 mod composite;
 mod constants;
 mod groups;
+mod images;
 mod library;
 mod lines;
 mod link;

@@ -77,12 +77,14 @@ pub(super) struct Type {
     pub size: u64,
     pub align: u64,
     pub scalars: u64,
+    /// The instruction that declares it, if it is a handle.
+    pub opaque: Option<Op>,
     depth: u32,
 }
 
 impl Type {
     fn flat(shape: Shape, size: u64) -> Self {
-        Self { shape, size, align: size.max(1), scalars: size.min(1), depth: 0 }
+        Self { shape, size, align: size.max(1), scalars: size.min(1), opaque: None, depth: 0 }
     }
 }
 
@@ -114,7 +116,7 @@ impl Unit {
                 return Err(format!("an `Op{op:?}` that is malformed or of an unusual size"));
             }
             // Events, images and the like are handles. What uses them may not be implemented.
-            _ if format!("{op:?}").starts_with("Type") => scalar(WIDE),
+            _ if format!("{op:?}").starts_with("Type") => Type { opaque: Some(op), ..scalar(WIDE) },
             _ => return Ok(false),
         };
         if declared.depth > MAX_DEPTH || declared.size > MAX_SIZE {
@@ -133,7 +135,7 @@ impl Unit {
     fn repeated(&self, element: Id, count: u64) -> Result<Type> {
         let Type { size, align, scalars, depth, .. } = *self.ty(element)?;
         let (size, scalars) = (size.saturating_mul(count), scalars.saturating_mul(count));
-        Ok(Type { shape: Shape::Repeated(element, count), size, align, scalars, depth: depth + 1 })
+        Ok(Type { shape: Shape::Repeated(element, count), size, align, scalars, opaque: None, depth: depth + 1 })
     }
 
     fn structure(&self, members: &[Id], is_packed: bool) -> Result<Type> {

@@ -1,6 +1,7 @@
 //! Devices, sub-devices and the links between them.
 
 mod affinity;
+mod fabric;
 pub(crate) mod properties;
 
 use std::fmt;
@@ -16,7 +17,7 @@ use crate::spec::{Facts, calls};
 use crate::{LevelZero, Session};
 
 pub(crate) fn all_entries() -> Vec<Entry> {
-    [entries(), properties::entries()].concat()
+    [entries(), fabric::entries(), properties::entries()].concat()
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -31,6 +32,14 @@ pub(crate) struct Device {
     pub memory: u64,
     /// How many parts it has, at least one.
     pub tiles: usize,
+}
+
+impl Device {
+    fn uuid(&self) -> [u8; 16] {
+        let mut id = *b"drygpu-device\0\0\0";
+        (id[14], id[15]) = (self.gpu as u8, self.tile.map_or(0, |tile| tile as u8 + 1));
+        id
+    }
 }
 
 impl fmt::Display for Device {

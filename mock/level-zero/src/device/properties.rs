@@ -28,8 +28,6 @@ pub(crate) const NANOSECONDS_PER_TICK: u64 = 80;
 fn general(ze: &mut Session<'_>, handle: u64, out: Properties<ze_device_properties_t>) -> Outcome {
     ze.admit(calls::zeDeviceGetProperties(handle, out.given()))?;
     let device = *ze.devices.need(handle)?;
-    let mut id = *b"drygpu-device\0\0\0";
-    (id[14], id[15]) = (device.gpu as u8, device.tile.map_or(0, |tile| tile as u8 + 1));
     let per_second = out.stype() == Some(ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2);
     let properties = ze_device_properties_t {
         r#type: ZE_DEVICE_TYPE_GPU,
@@ -47,7 +45,7 @@ fn general(ze: &mut Session<'_>, handle: u64, out: Properties<ze_device_properti
         timerResolution: if per_second { 1_000_000_000 / NANOSECONDS_PER_TICK } else { NANOSECONDS_PER_TICK },
         timestampValidBits: 64,
         kernelTimestampValidBits: 64,
-        uuid: ze_device_uuid_t { id },
+        uuid: ze_device_uuid_t { id: device.uuid() },
         name: name_field(&ze.machine.layout().devices[device.gpu].name),
         ..Default::default()
     };
@@ -178,6 +176,9 @@ fn images(ze: &mut Session<'_>, device: u64, out: Properties<ze_device_image_pro
         maxImageDims1D: ze.longest_side(image_type::LINE) as u32,
         maxImageDims2D: ze.longest_side(image_type::PLANE) as u32,
         maxImageDims3D: ze.longest_side(image_type::VOLUME) as u32,
+        maxSamplers: 16,
+        maxReadImageArgs: 128,
+        maxWriteImageArgs: 128,
         ..Default::default()
     };
     out.fill(if ze.has_images(device) { properties } else { Default::default() });

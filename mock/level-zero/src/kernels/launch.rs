@@ -1,22 +1,24 @@
 //! Launches.
 #![allow(clippy::too_many_arguments)]
 
+use std::collections::BTreeMap;
 use std::ffi::c_void;
 use std::sync::Arc;
 
 use drygpu_abi::level_zero::{ze_group_count_t, ze_group_size_t};
+use drygpu_kernel::ir::Object;
 use drygpu_kernel::run::Code;
 use drygpu_kernel::spirv::{self, Argument};
 use drygpu_mock::driver::{Count, In, InArray};
-use drygpu_mock::machine::{self, DeviceKernel, DeviceLaunch, Failure, Geometry, KernelLaunch, Operation};
+use drygpu_mock::machine::{self, DeviceKernel, DeviceLaunch, Failure, Geometry, KernelLaunch, Objects, Operation};
 use drygpu_mock::validation::{Face, Outcome, Stop};
 
 use super::Function;
-use crate::Session;
 use crate::commands::Slot;
 use crate::device::properties::RESIDENT_GROUPS;
 use crate::records::Chain;
 use crate::spec::calls;
+use crate::{LevelZero, Session};
 
 const CANNOT_RUN: Failure = Failure::Unsound("the kernel cannot run");
 
@@ -30,14 +32,28 @@ impl Function {
         }
         Ok(DeviceKernel { code: self.sized.as_ref().map_or(kernel.code, |it| Arc::clone(&it.1)), ..kernel })
     }
+}
 
-    fn parameters(&self) -> Vec<u8> {
-        self.arguments.iter().fold(Vec::new(), |mut all, it| {
-            all.resize(it.place.offset as usize, 0);
-            all.extend(it.bytes.iter().flatten());
-            all
-        })
+/// The bytes of a kernel's arguments, and the images that they name.
+fn parameters(ze: &mut LevelZero, list: u64, kernel: u64) -> Outcome<(Vec<u8>, Objects)> {
+    let (mut bytes, mut images) = (Vec::new(), BTreeMap::<u64, Object>::new());
+    for index in 0..ze.kernels.need(kernel)?.arguments.len() {
+        let given = &ze.kernels.need(kernel)?.arguments[index];
+        bytes.resize(given.place.offset as usize, 0);
+        match (given.how, given.number()) {
+            (Argument::Image, image @ 1..) => {
+                ze.admit(calls::kernel_image(list, image))?;
+                images.insert(image, Arc::new(ze.images.need(image)?.for_kernels(&ze.machine)));
+                bytes.extend(image.to_le_bytes());
+            }
+            (Argument::Sampler, sampler @ 1..) => {
+                ze.admit(calls::kernel_sampler(list, sampler))?;
+                bytes.extend(ze.samplers.need(sampler)?.bits.0.to_le_bytes());
+            }
+            _ => bytes.extend(given.bytes.iter().flatten()),
+        }
     }
+    Ok((bytes, (!images.is_empty()).then(|| Arc::new(images))))
 }
 
 fn run(ze: &mut Session<'_>, slot: &Slot, handle: u64, groups: ze_group_count_t, is_cooperative: bool) -> Outcome {
@@ -56,11 +72,12 @@ fn run(ze: &mut Session<'_>, slot: &Slot, handle: u64, groups: ze_group_count_t,
     if let Some(calls::Launch::SkipKernel) = ze.admit(call).map_err(explain)? {
         return slot.append(ze, Operation::Launch(KernelLaunch::skipped(name, geometry)));
     }
-    let it = ze.kernels.need_mut(handle)?;
-    let (params, environment) = (it.parameters(), spirv::environment(it.offset.map(u64::from), it.sub_group()));
+    let ((params, objects), it) = (parameters(ze, slot.list, handle)?, ze.kernels.need_mut(handle)?);
+    let environment = spirv::environment(it.offset.map(u64::from), it.sub_group());
     let built_in =
         it.built_in.clone().filter(|_| it.offset == [0; 3] && it.arguments.iter().all(|it| it.bytes.is_some()));
-    let launch = DeviceLaunch { environment, resident: RESIDENT_GROUPS, ..DeviceLaunch::new(it.sized_code()?) };
+    let launch =
+        DeviceLaunch { environment, objects, resident: RESIDENT_GROUPS, ..DeviceLaunch::new(it.sized_code()?) };
     // What a built-in kernel touches is known, so a mistake is refused at once.
     if let Some(built_in) = built_in {
         for it in (KernelLaunch { code: machine::Code::Host(built_in), geometry, params: params.clone() }).pointers() {

@@ -60,6 +60,13 @@ pub(crate) struct Function {
     sized: Option<(LocalSizes, Arc<Code>)>,
 }
 
+impl Given {
+    /// Its first 8 bytes, or zero.
+    fn number(&self) -> u64 {
+        self.bytes.as_deref().and_then(<[u8]>::first_chunk).map_or(0, |&it| u64::from_le_bytes(it))
+    }
+}
+
 impl Function {
     pub(crate) fn arity(&self) -> u64 {
         self.index.map_or(u64::MAX, |_| self.arguments.len() as u64)
@@ -74,11 +81,9 @@ impl Function {
     }
 
     fn local_sizes(&self) -> LocalSizes {
-        let size =
-            |it: &Given| it.bytes.as_deref().and_then(<[u8]>::first_chunk).map_or(0, |&it| u64::from_le_bytes(it));
         let local = |it: &Given| {
             if let Argument::Local(variable) = it.how {
-                Some((variable, size(it).try_into().unwrap_or(u32::MAX)))
+                Some((variable, it.number().try_into().unwrap_or(u32::MAX)))
             } else {
                 None
             }
@@ -157,6 +162,9 @@ fn create(ze: &mut Session<'_>, handle: u64, desc: Descriptor<ze_kernel_desc_t>,
 
 fn destroy(ze: &mut Session<'_>, kernel: u64) -> Outcome {
     ze.admit(calls::zeKernelDestroy(kernel))?;
+    if ze.orphans.remove(&kernel) {
+        return Ok(());
+    }
     ze.note_late_destruction(kernel);
     let call = ze.machine.journal.call;
     Ok(ze.kernels.remove(kernel, call).map(drop)?)

@@ -128,6 +128,7 @@ fn destroy(ze: &mut Session<'_>, module: u64) -> Outcome {
     let kernels = ze.kernels.handles_where(|kernel| kernel.module == module);
     ze.admit(calls::zeModuleDestroy(module, &kernels))?;
     ze.note_late_destruction(module);
+    ze.orphans.extend(kernels);
     let LevelZero { modules, kernels, machine, .. } = &mut **ze;
     modules.remove(module, machine.journal.call)?.variables.into_iter().for_each(|address| machine.free_at(address));
     kernels.remove_where(machine.journal.call, |kernel| kernel.module == module);

@@ -70,10 +70,10 @@ fn every_handle_leads_to_the_tables_even_after_its_destruction() {
 fn what_is_not_modelled_says_so_once() {
     let rig = Rig::new();
     // SAFETY: a refusal reads no argument.
-    let refuse = unsafe { transmute::<*const _, extern "C" fn() -> u32>(lookup(c"zeSamplerCreate")) };
+    let refuse = unsafe { transmute::<*const _, extern "C" fn() -> u32>(lookup(c"zeImageViewCreateExt")) };
     assert_eq!([refuse(), refuse()], [ZE_RESULT_ERROR_UNSUPPORTED_FEATURE; 2]);
     let notices = drygpu_mock::validation::Face::machine_mut(&mut *rig.simulator().session()).journal.take_notices();
-    assert_eq!(notices, ["zeSamplerCreate is not modelled, and answers ZE_RESULT_ERROR_UNSUPPORTED_FEATURE"]);
+    assert_eq!(notices, ["zeImageViewCreateExt is not modelled, and answers ZE_RESULT_ERROR_UNSUPPORTED_FEATURE"]);
 }
 
 #[test]

@@ -54,7 +54,9 @@ fn objects(driver: u64, device: u64) -> (Vec<(&'static str, u64)>, Vec<u64>) {
     let memory = make("zeMemAllocDevice", &[context, at(&ze_device_mem_alloc_desc_t::default()), 4096, 0, device]);
     ok("zeCommandListAppendMemoryFill", &[list, memory, at(&1_u8), 1, 4096, event, 0, 0]);
     ok("zeCommandListHostSynchronize", &[list, u64::MAX]);
+    let sampler = make("zeSamplerCreate", &[context, device, at(&ze_sampler_desc_t::default())]);
     let handles = vec![
+        ("ze_sampler_handle_t", sampler),
         ("ze_context_handle_t", context),
         ("ze_command_list_handle_t", list),
         ("ze_event_pool_handle_t", pool),
@@ -83,6 +85,10 @@ fn no_argument_makes_an_entry_point_crash_or_panic() {
         ok("zeContextDestroy", &[stale[0].1]);
         (arguments.live, arguments.addresses) = objects(driver, device);
         arguments.live.extend([("ze_driver_handle_t", driver), ("ze_device_handle_t", device)]);
+        let (mut two, mut vertices) = (2_u32, [0_u64; 2]);
+        ok("zeFabricVertexGetExp", &[driver, &raw mut two as u64, vertices.as_mut_ptr() as u64]);
+        let edge = make("zeFabricEdgeGetExp", &[vertices[0], vertices[1], &raw mut count as u64]);
+        arguments.live.extend([("ze_fabric_vertex_handle_t", vertices[0]), ("ze_fabric_edge_handle_t", edge)]);
         arguments.addresses.extend(&freed[..2]);
         arguments.stale = stale;
         for _ in 0..CALLS {

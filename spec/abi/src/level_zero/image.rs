@@ -17,6 +17,8 @@ crate::declare::topic! {
         ze_structure_type_t {
             ZE_STRUCTURE_TYPE_IMAGE_DESC = 19,
             ZE_STRUCTURE_TYPE_IMAGE_PROPERTIES = 20,
+            ZE_STRUCTURE_TYPE_IMAGE_ALLOCATION_EXT_PROPERTIES = 0x1000c,
+            ZE_STRUCTURE_TYPE_IMAGE_MEMORY_EXP_PROPERTIES = 0x20007,
         }
         ze_image_flags_t {
             ZE_IMAGE_FLAG_KERNEL_WRITE = 1,
@@ -84,6 +86,18 @@ crate::declare::topic! {
             pNext: *mut c_void,
             samplerFilterFlags: u32,
         }
+        ze_image_allocation_ext_properties_t {
+            stype: ze_structure_type_t,
+            pNext: *mut c_void,
+            id: u64,
+        }
+        ze_image_memory_properties_exp_t {
+            stype: ze_structure_type_t,
+            pNext: *const c_void,
+            size: u64,
+            rowPitch: u64,
+            slicePitch: u64,
+        }
     }
     /// Images.
     functions ImageFunctions -> ze_result_t {
@@ -99,5 +113,11 @@ crate::declare::topic! {
             image: *mut ze_image_handle_t,
         );
         zeImageDestroy(image: ze_image_handle_t);
+        zeImageGetAllocPropertiesExt(
+            context: ze_context_handle_t,
+            image: ze_image_handle_t,
+            properties: *mut ze_image_allocation_ext_properties_t,
+        );
+        zeImageGetMemoryPropertiesExp(image: ze_image_handle_t, properties: *mut ze_image_memory_properties_exp_t);
     }
 }

@@ -22,6 +22,8 @@ crate::declare::topics! {
     image: ImageFunctions,
     copy: CopyFunctions,
     kernel: KernelFunctions,
+    sampler: SamplerFunctions,
+    fabric: FabricFunctions,
 }
 
 /// The names under which a driver lists its extensions.
@@ -30,6 +32,9 @@ pub mod extensions {
     pub const DDI_HANDLES: &str = "ZE_extension_driver_ddi_handles";
     pub const DEVICE_IP_VERSION: &str = "ZE_extension_device_ip_version";
     pub const APPEND_LISTS: &str = "ZE_experimental_immediate_command_list_append";
+    pub const FABRIC: &str = "ZE_experimental_fabric";
+    pub const IMAGE_ALLOCATION: &str = "ZE_extension_image_query_alloc_properties";
+    pub const IMAGE_MEMORY: &str = "ZE_experimental_image_memory_properties";
     pub const FLOAT_ATOMICS: &str = "ZE_extension_float_atomics";
     pub const GLOBAL_OFFSET: &str = "ZE_experimental_global_offset";
     pub const LINK_ONCE: &str = "ZE_extension_linkonce_odr";

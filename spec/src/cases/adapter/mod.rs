@@ -44,8 +44,13 @@ pub(super) static LANGUAGE: Language = Language {
     },
 };
 
-const FACTS: &[(&str, Type)] =
-    &[("page_size", INT), ("spirv_sample", BYTES), ("spirv_importer", BYTES), ("spirv_odd", BYTES)];
+const FACTS: &[(&str, Type)] = &[
+    ("page_size", INT),
+    ("spirv_sample", BYTES),
+    ("spirv_importer", BYTES),
+    ("spirv_odd", BYTES),
+    ("spirv_images", BYTES),
+];
 
 const fn flag(bits: u32) -> Value {
     Value::Int(bits as i128)

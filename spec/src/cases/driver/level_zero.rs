@@ -34,6 +34,7 @@ const FACTS: &[(&str, Type)] = &[
     ("spirv_sample", BYTES),
     ("spirv_importer", BYTES),
     ("spirv_odd", BYTES),
+    ("spirv_images", BYTES),
 ];
 const SHORTHANDS: [Signature; 10] = [
     signature("device", &[("index", INT)], DEVICE),

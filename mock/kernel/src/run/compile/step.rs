@@ -8,6 +8,7 @@ use crate::ir::{Body, Linear, MAX_SOURCES, Op, Role, Routine, Space, VectorFn, W
 #[repr(u8)]
 pub(in crate::run) enum Kind {
     Vector,
+    Scalar,
     Branch(u32),
     LoadGlobal,
     LoadShared,
@@ -102,6 +103,9 @@ impl Step {
                 // The routine trusts this.
                 assert!(it.results.len() == 1 && operands().eq([result].into_iter().chain(sources.iter().copied())));
                 (Kind::Vector, Some(code))
+            }
+            Op::Compute(Routine { body: Body::Scalar(_), .. }) if it.sources.len() <= MAX_SOURCES => {
+                (Kind::Scalar, None)
             }
             Op::Collective(_, Some(Routine { role: Role::Shuffle, .. })) if operands().eq([Width::Word; 4]) => {
                 (Kind::Shuffle, None)

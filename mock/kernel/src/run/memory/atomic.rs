@@ -1,7 +1,6 @@
 //! Atomic updates. Lanes take their turns in order.
 
-use super::lane::Touch;
-use super::together::{Together, alignment};
+use super::access::{Together, Touch, alignment};
 use crate::ir::{Access, LANES, Row, Simd, Update, inlined, lanes};
 use crate::run::compile::Instruction;
 use crate::run::race::Use;

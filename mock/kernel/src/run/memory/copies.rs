@@ -1,6 +1,6 @@
 //! Copies within a kernel. A deferred one moves its bytes at once, but any use of them before its wait is a race.
 
-use super::lane::{Area, Touch};
+use super::access::{Area, Touch};
 use crate::ir::address::{SHARED_OFFSET_BITS, space_of};
 use crate::ir::{LANES, PORTABLE, Row, Space, lanes};
 use crate::run::compile::Instruction;

@@ -2,9 +2,8 @@
 //!
 //! Such a block writes nothing. Where it could differ from a block that runs in its turn, it gives up, and is run again then.
 
-use super::lane::Area;
+use super::access::{Area, Together};
 use super::reads::Reads;
-use super::together::Together;
 use super::words::ROW;
 use crate::ir::{Access, Fault, LANES, Op, PORTABLE, Simd, Space, Vectors, Words, each_lane, for_each_vectors, lanes};
 use crate::run::compile::Instruction;

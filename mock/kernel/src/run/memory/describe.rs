@@ -1,6 +1,6 @@
 //! The reports for an access that is wrong.
 
-use super::lane::{Refused, Touch};
+use super::access::{Refused, Touch};
 use crate::ir::address::{space_of, window};
 use crate::ir::{Fault, Op, Space};
 use crate::run::race::{Cell, Use};

@@ -1,20 +1,12 @@
 //! One lane's access to any memory.
 
+use super::access::{Area, Refused, Touch};
 use super::region::{Region, all_of};
 use crate::ir::Space;
 use crate::ir::address::{space_of, window};
 use crate::run::race::{Cell, Observer, Use};
 use crate::run::state::Core;
 use crate::run::{Kind, Stray};
-
-/// Memory that several threads can reach.
-#[derive(Clone, Copy)]
-pub(super) enum Area {
-    /// An open window.
-    Global(u32),
-    /// A shared variable.
-    Shared(usize),
-}
 
 /// Where some bytes are.
 #[derive(Clone, Copy)]
@@ -23,18 +15,6 @@ enum Spot {
     Local(usize),
     Parameter(usize),
 }
-
-/// One lane's use of up to 32 bytes at a generic address.
-#[derive(Clone, Copy)]
-pub(super) struct Touch {
-    pub lane: usize,
-    pub address: u64,
-    pub align: u64,
-    pub how: Use,
-}
-
-/// The access did not happen, and has been reported.
-pub(super) struct Refused;
 
 impl Core<'_> {
     #[inline(always)]
@@ -144,8 +124,8 @@ impl Core<'_> {
         let (region, observer) = self.observe(area, touch.how);
         if let (Some(read), Use::Read) = (&mut region.tracking.only_read, touch.how) {
             read.add_range(offset, size);
-        } else if let Some(other) = region.tracking.shadow.access(observer, offset, size, me, is_same, may_rewrite)
-            && !observer.has_seen(other, touch.address, me)
+        } else if let Some(other) =
+            region.tracking.shadow.access(observer, (touch.address, offset), size, me, is_same, may_rewrite)
         {
             self.report_race(touch, size, other);
         }

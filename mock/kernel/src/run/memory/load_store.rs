@@ -1,7 +1,6 @@
 //! Loads and stores. The lanes that land in one area go together, and what is left goes a lane at a time.
 
-use super::lane::{Area, Touch};
-use super::together::{Together, alignment};
+use super::access::{Area, Together, Touch, alignment};
 use crate::ir::{Access, LANES, Row, Simd, Width, Words, each_lane, lanes};
 use crate::run::compile::Instruction;
 use crate::run::race::{SECTOR, Use};

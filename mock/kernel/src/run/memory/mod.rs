@@ -3,6 +3,7 @@
 //! An instruction whose lanes all land in one window or one shared variable is checked and run for the whole warp
 //! (`together`), and the commonest of those have a shorter way (`words`). Any other goes a lane at a time (`lane`), which is also where a bad address is reported.
 
+mod access;
 mod atomic;
 mod copies;
 mod deferred;

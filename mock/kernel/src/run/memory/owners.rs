@@ -2,7 +2,7 @@
 //!
 //! While no word that is written has two users, there is no race, whatever else orders the threads.
 
-use super::together::Together;
+use super::access::Together;
 use crate::ir::{LANES, Simd, Words, each_lane, lanes};
 
 /// Below these bits is the thread, and above them the count of barriers.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::together::Together;
+use super::access::Together;
 use crate::ir::{LANES, Simd, lanes};
 use crate::run::Bitmap;
 use crate::run::race::SECTOR;

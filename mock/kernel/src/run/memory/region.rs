@@ -2,8 +2,8 @@
 
 use std::ptr;
 
+use super::access::Together;
 use super::reads::{Reads, change_bits};
-use super::together::Together;
 use crate::ir::{LANES, Row, Simd, Words, each_lane, inlined, lanes};
 use crate::run::Bitmap;
 use crate::run::race::{SECTOR, Shadow};

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::lane::Touch;
+use super::access::Touch;
 use crate::run::compile::Reach;
 use crate::run::report::{Bug, Subject};
 use crate::run::state::Core;

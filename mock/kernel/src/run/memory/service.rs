@@ -2,8 +2,8 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::lane::Touch;
-use crate::ir::{Fault, Object, Service, Stream, Thread, lanes};
+use super::access::Touch;
+use crate::ir::{Fault, Object, Service, Stream, Thread, Unsupported, lanes};
 use crate::run::compile::Instruction;
 use crate::run::race::{SECTOR, Use};
 use crate::run::report::Bug;
@@ -23,7 +23,13 @@ impl Core<'_> {
             let mut results: SmallVec<[u64; 8]> = smallvec![0; instruction.results.len()];
             match service.call(&mut Caller { core: self, lane }, &sources, &mut results) {
                 Ok(()) => self.set_results(instruction, lane, &results),
-                Err(fault) => self.fault(fault, 1 << lane),
+                Err(fault) => {
+                    if fault == Fault::Unsupported {
+                        let what = "these operands".into();
+                        self.launch.unsupported.get_or_insert(Unsupported { what, location: instruction.location });
+                    }
+                    self.fault(fault, 1 << lane);
+                }
             }
         }
     }

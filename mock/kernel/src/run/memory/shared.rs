@@ -4,12 +4,11 @@
 //! thread. Such accesses cannot race, so they are merely listed. They are entered in the shadow only if that changes.
 
 use super::POISON;
+use super::access::{Area, Together};
 use super::copies::Signalled;
-use super::lane::Area;
 use super::owners::Owners;
 use super::reads::is_clear;
 use super::region::{Region, Tracking};
-use super::together::Together;
 use crate::ir::address::{SHARED_OFFSET_BITS, SHARED_START};
 use crate::ir::{PORTABLE, Simd, Words, each_lane, lanes};
 use crate::run::Code;

@@ -2,8 +2,7 @@
 //!
 //! Each of these either does the whole instruction and says so, or does nothing and leaves it to the general way.
 
-use super::lane::Area;
-use super::together::Together;
+use super::access::{Area, Together};
 use crate::ir::address::{space_of, window};
 use crate::ir::{LANES, Row, Simd, Space, Words, each_lane, lanes};
 use crate::run::compile::{Index, WordAccess};

@@ -184,7 +184,7 @@ impl Observer<'_> {
 
     /// Whether `cell` is a strong write to `address` that a strong read before `me` has seen. That orders the two with no fence.
     #[cold]
-    pub(in crate::run) fn has_seen(&self, cell: Cell, address: u64, me: Cell) -> bool {
+    pub(super) fn has_seen(&self, cell: Cell, address: u64, me: Cell) -> bool {
         let is_between = |&read: &Cell| cell.time() <= read.time() && self.is_before(read, me, true);
         cell.how().is_strong()
             && cell.how().writes()

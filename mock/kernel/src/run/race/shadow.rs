@@ -140,13 +140,13 @@ impl Shadow {
         true
     }
 
-    /// Records one lane's access, and gives an earlier one that it races with.
+    /// Records one lane's access to `address`, and gives an earlier one that it races with.
     /// `is_same` says whether a write leaves the bytes as they are. With `may_rewrite`, that is no access if they are its own.
     #[inline(always)]
     pub(in crate::run) fn access(
         &mut self,
         observer: Observer<'_>,
-        offset: usize,
+        (address, offset): (u64, usize),
         size: usize,
         me: Cell,
         is_same: bool,
@@ -155,7 +155,9 @@ impl Shadow {
         let mut race = None;
         for (offset, size) in pieces(offset, size) {
             let clashes = me.how().clashes();
-            let races = |cell: Cell| cell.is_any_of(clashes) && !observer.is_before(cell, me, true);
+            let races = |cell: Cell| {
+                cell.is_any_of(clashes) && !observer.is_before(cell, me, true) && !observer.has_seen(cell, address, me)
+            };
             let mut planes = self.planes.iter().zip(HOLDS).filter(|(_, holds)| holds & clashes != 0);
             let found = planes.find_map(|(plane, _)| plane.find(offset, size, races));
             let repeats = |cell: &Cell| matches!((cell.how(), me.how()), (Use::Write | Use::SameWrite, Use::Write));
