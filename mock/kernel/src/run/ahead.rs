@@ -157,9 +157,11 @@ impl<'a> Crew<'a> {
         board.turn = turn;
         self.has_changed.notify_all();
         loop {
-            if let Some(done) = board.done.remove(&turn) {
+            if self.lead == 0 && board.next < board.end.min(turn + 2) {
+                // Tests ask for no cores, to have the next batch run first.
+            } else if let Some(done) = board.done.remove(&turn) {
                 return done;
-            } else if board.next == turn && (self.lead > 0 || turn >= board.end) {
+            } else if board.next == turn {
                 board.next += 1;
                 return None;
             }
@@ -184,7 +186,7 @@ impl<'a> Crew<'a> {
 
     fn work_or_wait<'b>(&'b self, mut board: MutexGuard<'b, Board>, bench: &mut Bench) -> MutexGuard<'b, Board> {
         let index = board.next;
-        if index >= board.end.min(board.turn + self.lead.max(1)) {
+        if index >= board.end.min(board.turn + self.lead.max(2)) {
             return self.has_changed.wait(board).unwrap_or_else(PoisonError::into_inner);
         }
         let room = board.spare.pop().unwrap_or_default();

@@ -36,7 +36,7 @@ pub struct Config {
     /// The vector instructions to use, if the processor has them.
     pub vectors: Vectors,
     /// The cores that a large launch uses, or `None` for those that the process has. It gives the same on any number.
-    /// With 0, which is for tests, its one thread tries every batch of blocks ahead of its turn.
+    /// With 0, which is for tests, its one thread tries each batch of blocks before the one ahead of it is applied.
     pub cores: Option<usize>,
 }
 

@@ -110,7 +110,8 @@ fn a_launch_gives_the_same_on_any_number_of_cores() {
         (format!("{STORE} ld.global.u32 w, [own]; add.u32 v, w, 1; {STORE}"), "None [] []", false),
         (format!("{STORE} xor.b64 c, own, 128; st.global.u32 [c], i;"), "with no barrier", true),
         (format!("ld.global.u32 w, [own + 256]; add.u32 v, v, w; {STORE}"), "with no fence", true),
-        (format!("setp.eq.u32 p, n, 700; @p ld.global.u32 v, [own + -25600]; {STORE}"), "of block 600", true),
+        // A batch has some 40 blocks, so most of these read what the batch before has yet to write.
+        (format!("rem.u32 w, n, 100; setp.eq.u32 p, w, 99; @p ld.global.u32 v, [own + -12800]; {STORE}"), "of block 49", true),
         (format!("st.shared.u32 [s], v; setp.ne.u32 p, n, 700; @p bar.sync 0; ld.shared.u32 v, [s + 4]; setp.lt.u32 p, t, 63; @p {STORE}"), "of block 700", true),
         (format!("setp.eq.u32 p, n, 700; @p ld.local.u32 v, [junk]; {STORE}"), "nothing wrote", true),
         (format!("setp.eq.u32 p, i, 45000; @p st.global.u32 [own + 1000000], v; {STORE}"), "IllegalAddress", true),

@@ -56,12 +56,12 @@ fn objects(driver: u64, device: u64) -> (Vec<(&'static str, u64)>, Vec<u64>) {
     ok("zeCommandListHostSynchronize", &[list, u64::MAX]);
     let sampler = make("zeSamplerCreate", &[context, device, at(&ze_sampler_desc_t::default())]);
     let handles = vec![
-        ("ze_sampler_handle_t", sampler),
         ("ze_context_handle_t", context),
         ("ze_command_list_handle_t", list),
         ("ze_event_pool_handle_t", pool),
         ("ze_event_handle_t", event),
         ("ze_image_handle_t", image),
+        ("ze_sampler_handle_t", sampler),
         ("ze_module_handle_t", built),
         ("ze_module_build_log_handle_t", log),
         ("ze_kernel_handle_t", kernel),
