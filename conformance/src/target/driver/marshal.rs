@@ -146,8 +146,14 @@ impl Frame {
         })
     }
 
+    fn bytes(&self, place: usize) -> Vec<u8> {
+        Vec::from_iter(self.pointees[place].iter().map(|word| word.to_le_bytes())).into_flattened()
+    }
+
     fn written(&self, place: usize) -> Vec<u8> {
-        self.pointees[place].iter().flat_map(|word| word.to_le_bytes()).take(ROOM - 1).collect()
+        let mut bytes = self.bytes(place);
+        bytes.truncate(ROOM - 1);
+        bytes
     }
 
     /// What each output holds, or null where it was passed as null.
@@ -159,7 +165,7 @@ impl Frame {
                 count.into()
             }
             CType::Items(item) => {
-                let bytes: Vec<_> = self.pointees[place].iter().flat_map(|word| word.to_le_bytes()).collect();
+                let bytes = self.bytes(place);
                 Value::List(bytes.chunks(item.size()).take(count.min(self.room)).map(|at| decode(item, at)).collect())
             }
             CType::Pointer(item) if self.updated.contains(&place) => Value::List(
