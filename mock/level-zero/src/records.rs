@@ -2,7 +2,9 @@
 #![allow(unsafe_code)]
 
 use std::ffi::c_char;
+use std::mem::MaybeUninit;
 
+use drygpu_abi::Record;
 use drygpu_abi::level_zero::*;
 use drygpu_kernel::spirv::{MAX_BYTES, Unit};
 use drygpu_mock::driver::{Count, In, InArray, Out, OutArray, Room, Text};
@@ -27,7 +29,7 @@ struct Header {
 /// # Safety
 ///
 /// It must start with a [`Header`], and be the struct that the API gives the type `STYPE`.
-pub(crate) unsafe trait Extension: Copy {
+pub(crate) unsafe trait Extension: Record {
     const STYPE: u32;
 }
 
@@ -169,7 +171,7 @@ impl Descriptor<ze_module_desc_t> {
 #[repr(transparent)]
 pub(crate) struct Properties<T>(Out<T>);
 
-impl<T> Properties<T> {
+impl<T: Record> Properties<T> {
     pub(crate) fn given(&self) -> bool {
         self.0.given()
     }
@@ -186,9 +188,12 @@ impl<T> Properties<T> {
 
     /// Stores `value`, and keeps the type and the chain that the caller has set.
     pub(crate) fn fill(&self, value: T) {
-        if let Some(header) = self.header().get() {
-            self.0.set(value);
-            self.header().set(header);
+        // SAFETY: it starts with a header.
+        let start = unsafe { self.0.cast::<MaybeUninit<[u8; size_of::<Header>()]>>() };
+        if let Some(header) = start.get() {
+            // SAFETY: the caller of the entry point vouches for one `T`.
+            unsafe { value.store_fields(self.0.address().cast_mut()) };
+            start.set(header);
         }
     }
 
@@ -205,7 +210,7 @@ impl<T> Properties<T> {
 #[repr(transparent)]
 pub(crate) struct PropertiesArray<T>(OutArray<T>);
 
-impl<T: Copy> PropertiesArray<T> {
+impl<T: Record> PropertiesArray<T> {
     /// As [`enumerate`].
     pub(crate) fn enumerate(self, count: Room, items: &[T]) {
         self.0.places(settle(count, items.len())).zip(items).for_each(|(out, &item)| Properties(out).fill(item));

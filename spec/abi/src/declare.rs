@@ -52,6 +52,16 @@ impl Parameter {
     }
 }
 
+/// A declared struct.
+pub trait Record: Copy {
+    /// Stores each field, and leaves the padding between them as it is. Programs compare whole structs byte by byte.
+    ///
+    /// # Safety
+    ///
+    /// `to` must have room for one. It need not be aligned.
+    unsafe fn store_fields(self, to: *mut Self);
+}
+
 /// Declares one topic of an API: its handles, integer types, constants, structs and functions.
 ///
 /// Under `unions` goes a type whose fields overlap, with its size in 8-byte words. Each field has its offset, and in
@@ -93,6 +103,14 @@ macro_rules! topic {
                 fn default() -> Self {
                     // SAFETY: a C struct holds only numbers and raw pointers, for which zero is valid.
                     unsafe { ::std::mem::zeroed() }
+                }
+            }
+
+            impl $crate::Record for $record {
+                #[inline]
+                unsafe fn store_fields(self, to: *mut Self) {
+                    // SAFETY: the caller vouches for the room.
+                    unsafe { $((&raw mut (*to).$field).write_unaligned(self.$field);)* }
                 }
             }
         )*

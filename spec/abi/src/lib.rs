@@ -10,4 +10,4 @@ pub mod level_zero;
 #[doc(hidden)]
 pub mod unified_runtime;
 
-pub use declare::{Declaration, Parameter, TypeKind};
+pub use declare::{Declaration, Parameter, Record, TypeKind};

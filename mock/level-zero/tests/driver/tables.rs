@@ -110,3 +110,13 @@ fn properties_keep_the_chain_and_pass_over_unknown_links() {
     assert_eq!((properties.stype, properties.pNext as u64, properties.vendorId), (stype, next, 0x8086));
     assert_eq!((unknown.ipVersion, known.ipVersion), (3, 0x0500_4000));
 }
+
+#[test]
+fn properties_leave_their_padding_alone() {
+    let (rig, mut words) = (Rig::new(), [0x5a5a_5a5a_u32; size_of::<ze_device_image_properties_t>() / 4]);
+    (words[0], words[2], words[3]) = (ZE_STRUCTURE_TYPE_DEVICE_IMAGE_PROPERTIES, 0, 0);
+    ok("zeDeviceGetImageProperties", &[rig.devices[0], at_mut(&mut words)]);
+    let kept = Vec::from_iter((0..words.len()).filter(|&at| words[at] == 0x5a5a_5a5a));
+    // After the type, and before the field of 8 bytes.
+    assert_eq!(kept, [1, 7]);
+}
