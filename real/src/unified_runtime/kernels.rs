@@ -50,9 +50,21 @@ impl UrAdapter {
             .and_then(|()| ur!(self, kernel.urKernelCreate(program, name.as_ptr(), &mut kernel)));
         let launched = created.and_then(|()| {
             let (queue, count, args) = (queue.ur(), args.len() as u32, args.as_ptr());
+            // The validation layer of 2026.1.2 reads three sizes, however many dimensions it is told of.
+            let sizes = [items, 1, 1];
             let launched = enqueue!(
                 self,
-                kernel.urEnqueueKernelLaunchWithArgsExp(queue, kernel, 1, null(), &items, null(), count, args, null())
+                kernel.urEnqueueKernelLaunchWithArgsExp(
+                    queue,
+                    kernel,
+                    1,
+                    null(),
+                    sizes.as_ptr(),
+                    null(),
+                    count,
+                    args,
+                    null()
+                )
             );
             launched.and(ur!(self, kernel.urKernelRelease(kernel)))
         });
