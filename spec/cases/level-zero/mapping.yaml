@@ -5,11 +5,15 @@ setups:
     - page = zeVirtualMemQueryPageSize(ctx, dev, 1)
     - v, m = [zeVirtualMemReserve(ctx, null, 4 * page), zePhysicalMemCreate(ctx, dev, ze_physical_mem_desc_t(size=2 * page))]
 cases:
+  # The loader's checks refuse this size before a driver sees it, so only the simulator is asked.
+  - id: level-zero/virtual/page-for-no-bytes
+    needs: findings
+    steps:
+      - assert zeVirtualMemQueryPageSize(ctx, dev, 0) > 0
   - id: level-zero/virtual/reserve
     with: virtual
     steps:
       - zeVirtualMemQueryPageSize(null, dev, 1) -> invalid_null_handle
-      - assert zeVirtualMemQueryPageSize(ctx, dev, 0) > 0
       - zeVirtualMemReserve(null, null, page) -> invalid_null_handle
       - zeVirtualMemReserve(ctx, null, page, ptr=null) -> invalid_null_pointer
       - zeVirtualMemReserve(ctx, null, 0) -> unsupported_size
