@@ -146,6 +146,7 @@ facts:
   reserved_room: {of: [pointer], gives: size, means: Bytes from the address to the end of its reservation.}
   starts_reservation: {of: [pointer], gives: bool, means: A reservation starts at the address.}
   has_mapping: {of: [pointer, size], gives: bool, means: Physical memory is mapped somewhere in the range.}
-  whole_mappings: {of: [pointer, size], gives: bool, means: The range is exactly some mappings.}
+  cuts_mapping: {of: [pointer, size], gives: bool, means: The range holds only a part of some mapping.}
+  mapping_in_use: {of: [pointer, size], gives: bool, means: A command that the host has not waited for uses memory that is mapped in the range and nowhere else.}
   is_opened: {of: [pointer], gives: bool, means: The address came from opening another process's handle.}
   host_allows: {of: [pointer, size, bool], gives: bool, means: "The host can read all of the range, and write it if the flag is set."}

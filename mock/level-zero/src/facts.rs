@@ -118,14 +118,16 @@ impl Facts for LevelZero {
     }
 
     fn has_mapping(&self, ptr: u64, size: u64) -> bool {
-        self.machine.memory.first_mapping(ptr, size).is_some()
+        self.machine.memory.mappings_in(ptr, size).next().is_some()
     }
 
-    fn whole_mappings(&self, ptr: u64, size: u64) -> bool {
-        let (memory, end) = (&self.machine.memory, ptr.saturating_add(size));
-        let ends = memory.mapping(ptr).zip(memory.mapping(end.saturating_sub(1)));
-        ends.is_some_and(|(first, last)| (first.addresses.start, last.addresses.end) == (ptr, end))
-            && self.mapped_bytes(ptr) >= size
+    fn cuts_mapping(&self, ptr: u64, size: u64) -> bool {
+        let end = ptr.saturating_add(size);
+        self.machine.memory.mappings_in(ptr, size).any(|it| it.addresses.start < ptr || it.addresses.end > end)
+    }
+
+    fn mapping_in_use(&self, ptr: u64, size: u64) -> bool {
+        self.machine.is_mapped_in_use(ptr, size)
     }
 
     fn is_opened(&self, ptr: u64) -> bool {

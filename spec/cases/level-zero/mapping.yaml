@@ -52,6 +52,28 @@ cases:
       - zeVirtualMemUnmap(ctx, null, page) -> invalid_null_pointer
       - zeVirtualMemUnmap(ctx, v + 3 * page, page)
       - zeVirtualMemFree(ctx, v, 4 * page)
+  - id: level-zero/virtual/unmap-with-holes
+    with: virtual
+    steps:
+      - zeVirtualMemMap(ctx, v + page, page, m, 0, 1)
+      - zeVirtualMemMap(ctx, v + 3 * page, page, m, page, 1)
+      - zeVirtualMemUnmap(ctx, v, 4 * page)
+      - zeVirtualMemUnmap(ctx, v + page, page)
+      - zeVirtualMemMap(ctx, v, 2 * page, m, 0, 1)
+      - zeVirtualMemMap(ctx, v + 2 * page, 2 * page, m, 0, 1)
+      - zeVirtualMemUnmap(ctx, v, 4 * page)
+      - zeVirtualMemFree(ctx, v, 4 * page)
+  - id: level-zero/virtual/unmap-beside-work
+    about: The fill goes through the other mapping of the same physical memory.
+    with: virtual
+    steps:
+      - zeVirtualMemMap(ctx, v, page, m, 0, 1)
+      - zeVirtualMemMap(ctx, v + page, page, m, page, 1)
+      - zeCommandListAppendMemoryFill(list, v, cell(words(7)), 4, 4)
+      - zeVirtualMemUnmap(ctx, v + page, page)
+      - assert read(v, 4) == words(7)
+      - zeVirtualMemUnmap(ctx, v, page)
+      - zeVirtualMemFree(ctx, v, 4 * page)
   - id: level-zero/virtual/bytes-stay-with-the-physical-memory
     with: virtual
     steps:
@@ -85,8 +107,13 @@ cases:
       - zeVirtualMemSetAccessAttribute(ctx, v, 2 * page, 1)
       - zeMemGetIpcHandle(ctx, v) -> unsupported_feature
       - zeVirtualMemUnmap(ctx, v, page) -> unsupported_feature
+      - zeVirtualMemUnmap(ctx, v + page, 3 * page) -> unsupported_feature
       - zeCommandListAppendMemoryFill(list, v, cell(words(7)), 4, 4)
       - zeVirtualMemUnmap(ctx, v, 2 * page)
+      - expect_finding("free-in-use")
+      - zeVirtualMemMap(ctx, v + 2 * page, page, m, 0, 1)
+      - zeCommandListAppendMemoryFill(list, v + 2 * page, cell(words(7)), 4, 4)
+      - zeVirtualMemUnmap(ctx, v, 4 * page)
       - expect_finding("free-in-use")
       - zeVirtualMemFree(ctx, v, 4 * page)
   - id: level-zero/ipc/handle

@@ -84,14 +84,15 @@ calls:
     params: *range
     rules:
       - use: range(context, ptr, size)
+      # Intel's driver passes over the holes of the range.
       - id: level-zero/virtual/unmap-a-part
-        when: not whole_mappings(ptr, size)
+        when: cuts_mapping(ptr, size)
         then: unmodelled
-        says: is not modelled for a range that is not exactly some mappings
+        says: is not modelled for a part of a mapping
         basis: assumed
         source: A mapping ends as a whole here.
       - id: level-zero/virtual/unmap-in-use
-        when: in_use(ptr)
+        when: mapping_in_use(ptr, size)
         then: proceed
         finding: free-in-use
         says: unmaps {ptr} while commands still use it

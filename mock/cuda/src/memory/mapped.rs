@@ -167,10 +167,7 @@ fn unmap(cuda: &mut Session<'_>, address: u64, size: u64) -> Outcome {
     let last = ending.last().and_then(|it| cuda.machine.memory.mapping(it.0));
     let size = last.map_or(size, |it| size.min(it.addresses.end - address));
     let is_whole = cuda.is_whole_mappings(address, size);
-    let alone = |handle| cuda.virtual_memory.mapped.values().filter(|&&other| other == handle).count() == 1;
-    // Work on memory that is mapped twice may go through the other addresses.
-    let physical = ending.iter().filter(|it| alone(it.1)).filter_map(|it| cuda.virtual_memory.handles.get(it.1));
-    let in_use = physical.into_iter().any(|it| cuda.machine.is_in_use(it.allocation));
+    let in_use = cuda.machine.is_mapped_in_use(address, size);
     cuda.admit(calls::cuMemUnmap(address, is_whole, in_use))?;
     cuda.machine.unmap(address, size)?;
     for (address, handle) in ending {

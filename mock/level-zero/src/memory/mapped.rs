@@ -25,6 +25,11 @@ impl LevelZero {
         ends.last().unwrap_or(address) - address
     }
 
+    fn unmap_all(&mut self, address: u64, size: u64) -> Outcome {
+        let all: Vec<_> = self.machine.memory.mappings_in(address, size).map(|it| it.addresses.clone()).collect();
+        Ok(all.into_iter().rev().try_for_each(|it| self.machine.unmap(it.start, it.end - it.start))?)
+    }
+
     fn set_access(&mut self, address: u64, size: u64, access: u32) -> Outcome {
         let rights = RIGHTS.get(access as usize).copied().unwrap_or(Rights::None);
         Ok((0..self.machine.layout().devices.len())
@@ -49,9 +54,7 @@ fn reserve(ze: &mut Session<'_>, context: u64, _: u64, size: u64, out: Out<u64>)
 
 fn free(ze: &mut Session<'_>, context: u64, address: u64, size: u64) -> Outcome {
     ze.admit(calls::zeVirtualMemFree(context, address, size))?;
-    while let Some(mapping) = ze.machine.memory.first_mapping(address, size).map(|it| it.addresses.clone()) {
-        ze.machine.unmap(mapping.start, mapping.end - mapping.start)?;
-    }
+    ze.unmap_all(address, size)?;
     ze.machine.unreserve(address)?;
     ze.reservations.remove(&address);
     Ok(())
@@ -93,7 +96,7 @@ fn map(
 
 fn unmap(ze: &mut Session<'_>, context: u64, address: u64, size: u64) -> Outcome {
     ze.admit(calls::zeVirtualMemUnmap(context, address, size))?;
-    Ok(ze.machine.unmap(address, size)?)
+    ze.unmap_all(address, size)
 }
 
 fn set_access(ze: &mut Session<'_>, context: u64, address: u64, size: u64, access: u32) -> Outcome {

@@ -80,15 +80,15 @@ impl Mappings {
     }
 
     /// The mappings that have an address in a range that is not empty, from the highest down.
-    fn overlapping(&self, range: &Range<u64>) -> impl Iterator<Item = &Mapping> {
-        self.live.range(..range.end).rev().map(|(_, it)| it).take_while(|it| it.addresses.end > range.start)
+    fn overlapping(&self, range: Range<u64>) -> impl Iterator<Item = &Mapping> {
+        self.live.range(..range.end).rev().map(|(_, it)| it).take_while(move |it| it.addresses.end > range.start)
     }
 
     /// `size` addresses from `address` on, once it is known that each is mapped.
     fn mapped(&self, address: u64, size: u64) -> Result<Range<u64>, Failure> {
         let range = address..address.saturating_add(size);
         let shared = |it: &Mapping| it.addresses.end.min(range.end) - it.addresses.start.max(range.start);
-        let is_covered = size > 0 && self.overlapping(&range).map(shared).sum::<u64>() == size;
+        let is_covered = size > 0 && self.overlapping(range.clone()).map(shared).sum::<u64>() == size;
         if is_covered { Ok(range) } else { Err(Failure::Unsound("a range is empty or not all mapped")) }
     }
 }
@@ -106,9 +106,9 @@ impl Memory {
         below.addresses.contains(&address).then_some(below)
     }
 
-    /// A mapping that has an address in a range.
-    pub fn first_mapping(&self, address: u64, size: u64) -> Option<&Mapping> {
-        self.mappings.overlapping(&(address..address.saturating_add(size))).next().filter(|_| size > 0)
+    /// The mappings that have an address in a range, from the highest down.
+    pub fn mappings_in(&self, address: u64, size: u64) -> impl Iterator<Item = &Mapping> {
+        self.mappings.overlapping(address..address.saturating_add(size)).filter(move |_| size > 0)
     }
 
     /// What `device` may do at an address of a reservation.
@@ -138,7 +138,7 @@ impl Machine {
         let mappings = &mut self.memory.mappings;
         let Reservation { label, addresses, .. } =
             mappings.reservations.get(&address).ok_or(Failure::Unsound("no reservation starts at an address"))?.clone();
-        if mappings.overlapping(&addresses).next().is_some() {
+        if mappings.overlapping(addresses.clone()).next().is_some() {
             return Err(Failure::Unsound("a reservation still has a mapping"));
         }
         mappings.reservations.remove(&address);
@@ -154,7 +154,7 @@ impl Machine {
         let reservation = memory.reservation(address).filter(|it| size > 0 && addresses.end <= it.addresses.end);
         let (label, at) = reservation
             .map(|it| (it.label, address - it.addresses.start))
-            .filter(|_| memory.mappings.overlapping(&addresses).next().is_none())
+            .filter(|_| memory.mappings.overlapping(addresses.clone()).next().is_none())
             .ok_or(Failure::Unsound("a range to map is not a hole of a reservation"))?;
         let target = &mut memory[allocation];
         if target.base != 0 || target.is_pageable() || target.is_freed || offset.saturating_add(size) > target.size {
@@ -171,7 +171,7 @@ impl Machine {
     pub fn unmap(&mut self, address: u64, size: u64) -> Result<(), Failure> {
         let mappings = &mut self.memory.mappings;
         let range = mappings.mapped(address, size)?;
-        let ending: Vec<Mapping> = mappings.overlapping(&range).cloned().collect();
+        let ending: Vec<Mapping> = mappings.overlapping(range.clone()).cloned().collect();
         if ending.iter().any(|it| it.addresses.start < range.start || it.addresses.end > range.end) {
             return Err(Failure::Unsound("a range to unmap has only a part of a mapping"));
         }
@@ -190,6 +190,14 @@ impl Machine {
             self.free(allocation);
         }
         Ok(())
+    }
+
+    /// Whether a command that the host has not waited for uses memory that is mapped in a range, and nowhere else.
+    /// Work on other memory may go through its other addresses.
+    pub fn is_mapped_in_use(&self, address: u64, size: u64) -> bool {
+        let (range, live) = (address..address.saturating_add(size), &self.memory.mappings.live);
+        let is_elsewhere = |id| live.iter().any(|(start, it)| it.allocation == id && !range.contains(start));
+        self.memory.mappings_in(address, size).any(|it| self.is_in_use(it.allocation) && !is_elsewhere(it.allocation))
     }
 
     /// Sets what `device` may do in a range that is all mapped.
