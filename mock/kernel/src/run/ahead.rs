@@ -1,9 +1,9 @@
 //! Runs batches of blocks on other cores, ahead of their turn.
 //!
 //! The launch's own thread takes the batches in order. It applies what one has [deferred](Deferred), or runs it itself if
-//! that has given up or no longer holds. So bytes, findings and slices are the same on any number of cores.
+//! nobody has taken it, or if that has given up or no longer holds. So bytes, findings and slices are the same on any
+//! number of cores.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
@@ -17,8 +17,9 @@ use crate::ir::{Object, Stream};
 
 /// A batch that runs more instructions than this gives up.
 pub(super) const MAX_BATCH: u64 = 1 << 22;
-/// The batches that each core may be ahead by.
-const LEAD: usize = 4;
+/// For each core, how many batches ahead the helpers start, and how far they may get. The launch's thread runs those
+/// that they pass over in their turn, which costs less than deferring and applying.
+const LEAD: Range<usize> = 2..6;
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
@@ -101,15 +102,21 @@ impl Plan {
     }
 }
 
+enum Batch {
+    Free,
+    Taken,
+    /// `None` if it has given up.
+    Done(Option<Deferred>),
+}
+
 #[derive(Default)]
 struct Board {
-    /// The batch whose turn it is, and the first that nobody has taken.
+    batches: Vec<Batch>,
+    /// The batch whose turn it is.
     turn: usize,
-    next: usize,
-    /// No batch from this one on is run ahead.
-    end: usize,
-    /// `None` for a batch that has given up.
-    done: BTreeMap<usize, Option<Deferred>>,
+    is_dismissed: bool,
+    /// How many threads wait for a change.
+    waiting: usize,
     failures: usize,
     spare: Vec<Deferred>,
 }
@@ -121,7 +128,7 @@ pub(super) struct Crew<'a> {
     registers: &'a Registers,
     host: &'a Common<'a>,
     plan: &'a Plan,
-    lead: usize,
+    cores: usize,
     /// The launch's state, as far as a block that runs ahead needs it.
     model: Mutex<LaunchState>,
     board: Mutex<Board>,
@@ -139,14 +146,15 @@ impl<'a> Crew<'a> {
         plan: &'a Plan,
         cores: usize,
     ) -> Self {
-        let (model, board) = (Mutex::new(launch.ahead()), Mutex::new(Board { end: plan.count(), ..Board::default() }));
-        Self { code, config, registers, host, plan, lead: LEAD * cores, model, board, has_changed: Condvar::new() }
+        let board = Board { batches: (0..plan.count()).map(|_| Batch::Free).collect(), ..Board::default() };
+        let (model, board) = (Mutex::new(launch.ahead()), Mutex::new(board));
+        Self { code, config, registers, host, plan, cores, model, board, has_changed: Condvar::new() }
     }
 
     /// Runs batches ahead until there are no more.
     pub(super) fn help(&self) {
         let (mut board, mut bench) = (lock(&self.board), None);
-        while board.next < board.end {
+        while !board.is_dismissed && board.batches.iter().skip(board.turn + 1).any(|it| matches!(it, Batch::Free)) {
             board = self.work_or_wait(board, &mut bench);
         }
     }
@@ -155,17 +163,17 @@ impl<'a> Crew<'a> {
     pub(super) fn collect(&self, turn: usize, bench: &mut Bench) -> Option<Deferred> {
         let mut board = lock(&self.board);
         board.turn = turn;
-        self.has_changed.notify_all();
-        loop {
-            if self.lead == 0 && board.next < board.end.min(turn + 2) {
-                // Tests ask for no cores, to have the next batch run first.
-            } else if let Some(done) = board.done.remove(&turn) {
-                return done;
-            } else if board.next == turn {
-                board.next += 1;
-                return None;
-            }
+        self.announce(&board);
+        // Tests ask for no cores, to have the next batch run first.
+        if self.cores == 0 && self.pick(&board).is_some() {
             board = self.work_or_wait(board, bench);
+        }
+        loop {
+            match std::mem::replace(&mut board.batches[turn], Batch::Taken) {
+                Batch::Free => return None,
+                Batch::Taken => board = self.work_or_wait(board, bench),
+                Batch::Done(done) => return done,
+            }
         }
     }
 
@@ -180,24 +188,39 @@ impl<'a> Crew<'a> {
 
     /// Lets no more batches start ahead.
     pub(super) fn dismiss(&self) {
-        lock(&self.board).end = 0;
+        lock(&self.board).is_dismissed = true;
         self.has_changed.notify_all();
     }
 
-    fn work_or_wait<'b>(&'b self, mut board: MutexGuard<'b, Board>, bench: &mut Bench) -> MutexGuard<'b, Board> {
-        let index = board.next;
-        if index >= board.end.min(board.turn + self.lead.max(2)) {
-            return self.has_changed.wait(board).unwrap_or_else(PoisonError::into_inner);
+    fn announce(&self, board: &Board) {
+        if board.waiting > 0 {
+            self.has_changed.notify_all();
         }
+    }
+
+    /// The batch to run ahead next.
+    fn pick(&self, board: &Board) -> Option<usize> {
+        let [near, far] = [LEAD.start, LEAD.end].map(|lead| board.turn + (lead * self.cores).max(2));
+        let is_free = |&index: &usize| matches!(board.batches.get(index), Some(Batch::Free));
+        (near..far).chain((board.turn + 1..near).rev()).find(is_free).filter(|_| !board.is_dismissed)
+    }
+
+    fn work_or_wait<'b>(&'b self, mut board: MutexGuard<'b, Board>, bench: &mut Bench) -> MutexGuard<'b, Board> {
+        let Some(index) = self.pick(&board) else {
+            board.waiting += 1;
+            board = self.has_changed.wait(board).unwrap_or_else(PoisonError::into_inner);
+            board.waiting -= 1;
+            return board;
+        };
         let room = board.spare.pop().unwrap_or_default();
-        board.next += 1;
+        board.batches[index] = Batch::Taken;
         drop(board);
         // A batch that panics does so again in its turn.
         let done = catch_unwind(AssertUnwindSafe(|| self.run(index, bench, room))).ok().flatten();
         let mut board = lock(&self.board);
         board.failures += usize::from(done.is_none());
-        board.done.insert(index, done);
-        self.has_changed.notify_all();
+        board.batches[index] = Batch::Done(done);
+        self.announce(&board);
         board
     }
 

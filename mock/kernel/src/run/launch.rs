@@ -126,7 +126,7 @@ impl Launch {
     #[inline]
     fn plan(&self, budget: u64) -> Option<Plan> {
         let LaunchState { executed, fault, .. } = self.state;
-        if executed < 2 * BATCH || fault.is_some() || !self.resident.is_empty() || self.code.may_poll() {
+        if executed < BATCH / 4 || fault.is_some() || !self.resident.is_empty() || self.code.may_poll() {
             return None;
         }
         let (pace, left) = (executed.div_ceil(self.started), self.config.blocks() - self.started);
@@ -289,7 +289,7 @@ impl Launch {
 
     /// What it has done to global memory so far.
     pub fn touched(&self) -> Vec<Touched> {
-        self.state.global.touched()
+        self.state.global.touched(self.config.cores.unwrap_or(1))
     }
 
     /// What it leaves behind, whether or not it has ended.

@@ -9,6 +9,8 @@ use crate::ir::Stream;
 /// Allocation `n` is at `n + 1` times this.
 const SPACING: u64 = 1 << 40;
 const SIZE: usize = 4 * CHUNK;
+/// Those of the output are so many that several cores fold their shadows.
+const WINDOWS: [usize; 2] = [CHUNK, CHUNK / 32];
 
 struct Memory([Vec<u8>; 2]);
 
@@ -24,9 +26,10 @@ unsafe impl Host for Memory {
 
     fn peek(&mut self, address: u64) -> Option<Window> {
         let (number, all) = self.extent(address)?;
-        let start = (address - all.start) as usize / CHUNK * CHUNK;
+        let size = WINDOWS[number as usize];
+        let start = (address - all.start) as usize / size * size;
         let (key, bytes) = ((number, start as u64), self.0[number as usize].as_mut_ptr().wrapping_add(start));
-        Some(Window { key, address: all.start + key.1, size: CHUNK, bytes, writable: true, unwritten: None })
+        Some(Window { key, address: all.start + key.1, size, bytes, writable: true, unwritten: None })
     }
 
     fn extent(&mut self, address: u64) -> Option<(u64, Range<u64>)> {
@@ -84,7 +87,7 @@ fn run(body: &str, blocks: u32, rounds: u32, cores: usize) -> (Outcome, usize) {
     let mut touched = Vec::new();
     for it in ending.touched {
         let mut bitmaps = [it.read, it.written, it.strongly_read, it.strongly_written];
-        bitmaps.iter_mut().for_each(|bitmap| bitmap.resize(CHUNK / 32, 0));
+        bitmaps.iter_mut().for_each(|bitmap| bitmap.resize(it.size / 32, 0));
         for (bitmap, run) in bitmaps.iter_mut().zip(it.runs) {
             run.for_each(|byte| bitmap[byte / 32] |= 1 << (byte % 32));
         }

@@ -1,5 +1,7 @@
 //! The windows of global memory that a launch has touched.
 
+use std::thread;
+
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -14,6 +16,8 @@ use crate::run::{Bitmap, CHUNK, Host, Key, Stray, Touched, Window};
 /// A window meets at most two pages of this size.
 const PAGE_BITS: u32 = CHUNK.ilog2();
 const HINTS: usize = 1024;
+/// Fewer shadows than this do not repay a thread.
+const FOLDED_BY_ONE: usize = 32;
 
 /// What is kept about a window for the whole launch.
 struct Chunk {
@@ -24,6 +28,20 @@ struct Chunk {
     inherited: Bitmap,
     /// Its accesses from before time started anew.
     folded: [Bitmap; 4],
+}
+
+impl Chunk {
+    fn touched(&self) -> Touched {
+        let Tracking { unwritten, shadow, only_read } = &self.tracking;
+        let (mut bitmaps, mut runs) = (self.folded.clone(), [0..0, shadow.streamed()]);
+        if let Some(reads) = only_read {
+            bitmaps[0].clone_from(&reads.bytes);
+            runs[0] = reads.run.clone();
+        }
+        shadow.fold_into(&mut bitmaps);
+        let ([read, written, strongly_read, strongly_written], unwritten) = (bitmaps, unwritten.clone());
+        Touched { key: self.key, size: self.size, read, written, runs, strongly_read, strongly_written, unwritten }
+    }
 }
 
 /// A window, for one slice of the launch.
@@ -168,28 +186,24 @@ impl Global {
         }
     }
 
-    pub(in crate::run) fn touched(&self) -> Vec<Touched> {
-        let touched = |chunk: &Chunk| {
-            let (mut bitmaps, mut runs) = (chunk.folded.clone(), [0..0, chunk.tracking.shadow.streamed()]);
-            if let Some(reads) = &chunk.tracking.only_read {
-                bitmaps[0].clone_from(&reads.bytes);
-                runs[0] = reads.run.clone();
+    /// Folds the shadows on up to so many cores.
+    pub(in crate::run) fn touched(&self, cores: usize) -> Vec<Touched> {
+        let fold = |chunks: &[Chunk]| chunks.iter().map(Chunk::touched).collect::<Vec<_>>();
+        let mut shadowed = (0..self.chunks.len()).filter(|&index| self.chunks[index].tracking.shadow.has_planes());
+        let share = shadowed.clone().count().div_ceil(cores.max(1)).max(FOLDED_BY_ONE);
+        thread::scope(|scope| {
+            let (mut own, mut parts) = (&self.chunks[..], Vec::new());
+            while let Some(start) = shadowed.nth_back(share - 1).filter(|_| shadowed.clone().next().is_some()) {
+                let part;
+                (own, part) = own.split_at(start);
+                parts.push((part, thread::Builder::new().spawn_scoped(scope, move || fold(part))));
             }
-            chunk.tracking.shadow.fold_into(&mut bitmaps);
-            let [read, written, strongly_read, strongly_written] = bitmaps;
-            let unwritten = chunk.tracking.unwritten.clone();
-            Touched {
-                key: chunk.key,
-                size: chunk.size,
-                read,
-                written,
-                runs,
-                strongly_read,
-                strongly_written,
-                unwritten,
+            let mut all = fold(own);
+            for (part, helper) in parts.into_iter().rev() {
+                all.extend(helper.ok().and_then(|it| it.join().ok()).unwrap_or_else(|| fold(part)));
             }
-        };
-        self.chunks.iter().map(touched).collect()
+            all
+        })
     }
 }
 

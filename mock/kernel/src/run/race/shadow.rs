@@ -55,6 +55,11 @@ impl Shadow {
         Self { sectors: size.div_ceil(SECTOR), ..Self::default() }
     }
 
+    #[inline(always)]
+    pub(in crate::run) fn has_planes(&self) -> bool {
+        !self.planes.iter().all(Plane::is_empty)
+    }
+
     pub(in crate::run) fn forget(&mut self) {
         self.planes = Default::default();
     }
@@ -62,7 +67,7 @@ impl Shadow {
     /// Records that a whole warp writes words from `offset` on, if that goes on from such writes and there is no other access.
     #[inline(always)]
     pub(in crate::run) fn try_stream(&mut self, offset: usize, me: Cell) -> bool {
-        if self.stream.1.is_empty() && offset.is_multiple_of(SECTOR) && self.planes.iter().all(Plane::is_empty) {
+        if self.stream.1.is_empty() && offset.is_multiple_of(SECTOR) && !self.has_planes() {
             self.stream = (offset, Vec::with_capacity((self.sectors * SECTOR - offset) / ROW));
         } else if self.stream.1.is_empty() || offset != self.streamed().end {
             return false;
