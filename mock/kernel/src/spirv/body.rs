@@ -202,7 +202,7 @@ impl Lowering<'_> {
         let ([callee], ids) = (take(it.operands)?, &it.operands[1..]);
         let (op, sources) = match self.program.symbols.get(&(self.frame.unit, callee)) {
             _ if it.op == Op::FunctionPointerCallINTEL => (ir::Op::CallThrough, self.joined(it.operands)?),
-            Some(&Symbol::Function(index)) if self.unit().name(callee) != super::library::ASSERT => {
+            Some(&Symbol::Function(index)) if !super::library::is_replaced(&self.unit().name(callee)) => {
                 let is_small = self.out.function.instructions.len() < MAX_INLINED && self.inlined.len() < MAX_NESTING;
                 if is_small && !self.inlined.contains(&index) {
                     let arguments = ids.iter().map(|&id| self.value(id)).collect::<Result<_>>()?;

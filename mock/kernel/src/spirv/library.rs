@@ -8,13 +8,16 @@ use super::Result;
 use super::lower::{Expression, Lowering, Value};
 use super::types::{Scalar, WIDE, WORD};
 use super::words::take;
-use crate::ir::{Fault, Op, Operand, Stream, Thread};
+use crate::ir::{Fault, Op, Operand, Routine, Stream, Thread};
 use crate::ops::Format;
 use crate::ops::convert::Conversion;
+use crate::ops::integer::Binary::Multiply;
 use crate::ops::print::{self, Values};
 
 /// A module may define it too, for drivers that do not. That version only leaves a note, which nothing reads by default.
-pub(super) const ASSERT: &str = "__devicelib_assert_fail";
+const ASSERT: &str = "__devicelib_assert_fail";
+/// The body that LLVM's translator gives it has a wrong flag. Drivers read SPIR-V with that translator, which passes it over.
+const CHECKED_PRODUCT: &str = "spirv.llvm_umul_with_overflow_";
 
 /// LLVM's intrinsics that are left as imports, by how their names start.
 const INTRINSICS: [(&str, Std); 4] = [
@@ -23,6 +26,11 @@ const INTRINSICS: [(&str, Std); 4] = [
     ("llvm.uadd.sat.", Std::u_add_sat),
     ("llvm.sadd.sat.", Std::s_add_sat),
 ];
+
+/// Whether a driver runs its own version of a function that a module defines.
+pub(super) fn is_replaced(name: &str) -> bool {
+    name == ASSERT || name.starts_with(CHECKED_PRODUCT)
+}
 
 /// Whether a module may import this with no other to define it. Most of these are not implemented.
 pub(super) fn is_the_drivers(name: &str) -> bool {
@@ -54,12 +62,22 @@ impl Lowering<'_> {
     pub(super) fn call_the_driver(&mut self, name: &str, it: Expression<'_>) -> Result<Value> {
         if let Some(&(_, same)) = INTRINSICS.iter().find(|(start, _)| name.starts_with(start)) {
             return self.opencl(same as u32, it);
+        } else if name.starts_with(CHECKED_PRODUCT) {
+            return self.checked_product(it.operands);
         } else if name != ASSERT {
             return Err(format!("a call to `{name}`, which is not linked"));
         }
         let sources = self.joined(it.operands)?;
         self.out.emit(Op::Service(Arc::new(fail)), &[], &sources);
         Ok(Value::new())
+    }
+
+    fn checked_product(&mut self, operands: &[u32]) -> Result<Value> {
+        let of = self.element_of(take::<1>(operands)?[0])?;
+        let overflows = Routine::scalar(move |a: u64, b: u64| Multiply.exactly(of.int(false), a, b) >> of.bits() != 0);
+        let mut all = self.map(operands, |out, [a, b]| out.unsigned(Multiply, of, a, b))?;
+        all.extend(self.map::<2>(operands, |out, both| out.compute(overflows.clone(), Scalar::Bool, &both))?);
+        Ok(all)
     }
 
     pub(super) fn printf(&mut self, operands: &[u32]) -> Result<Operand> {
