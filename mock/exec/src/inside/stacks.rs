@@ -62,6 +62,7 @@ fn resolve(addresses: &[usize]) -> Vec<Frame> {
             || name == "start_thread"
     };
     frames.truncate(frames.iter().position(|it| it.function.as_deref().is_some_and(is_start)).unwrap_or(frames.len()));
+    frames.drain(..frames.iter().take_while(|it| it.library.starts_with("libcudart.so")).count());
     if is_hosted {
         // The simulator is in the same file as the test.
         let is_own = |name: &str| ["drygpu_mock", "drygpu_exec"].iter().any(|it| name.contains(it));
