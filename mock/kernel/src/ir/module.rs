@@ -82,6 +82,8 @@ pub struct SharedVariable {
     pub size: Option<u32>,
     /// A power of two.
     pub align: u32,
+    /// Whether it is among the bytes that hardware keeps for itself, which do not count. Only a module's first can be.
+    pub is_reserved: bool,
 }
 
 /// Device code, whatever it was made from.

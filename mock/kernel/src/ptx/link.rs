@@ -91,7 +91,8 @@ fn link_with(units: &[Unit], is_elsewhere: fn(&str) -> bool) -> Result<Module, E
     let definition = |place, symbol: &Symbol| {
         exports.get(symbol.name.as_str()).filter(|_| is_public(symbol)).map_or(place, |it| *it)
     };
-    let (mut kernels, mut declarations, mut shared, mut functions) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let (mut kernels, mut declarations, mut functions) = (Vec::new(), Vec::new(), Vec::new());
+    let mut shared = vec![super::special::reserved_shared()];
     let mut addresses: Vec<_> = units.iter().map(|it| vec![Operand::Constant(0); it.0.symbols.len()]).collect();
     for (place @ (unit, index), symbol) in places(units).filter(|&(place, it)| definition(place, it) == place) {
         let is_provided = matches!(symbol.meaning, Meaning::Function(_)) && is_elsewhere(&symbol.name);
@@ -111,7 +112,7 @@ fn link_with(units: &[Unit], is_elsewhere: fn(&str) -> bool) -> Result<Module, E
             }
             Meaning::Variable(it @ Declaration { space: Some(StateSpace::Shared), .. }) => {
                 let size = (it.size != 0).then(|| it.size.try_into().unwrap_or(u32::MAX));
-                shared.push(SharedVariable { name: it.name.clone(), size, align: it.align as u32 });
+                shared.push(SharedVariable { name: it.name.clone(), size, align: it.align as u32, is_reserved: false });
                 Operand::Shared(shared.len() as u32 - 1)
             }
             Meaning::Variable(it) => {

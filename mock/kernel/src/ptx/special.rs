@@ -1,7 +1,7 @@
 //! Special registers.
 
 use super::{Builder, Lowered, Refusal};
-use crate::ir::{Op, Operand, Routine, Special, Width};
+use crate::ir::{Op, Operand, Routine, SharedVariable, Special, Width};
 
 /// The names of all, without their `%` and without a number or an axis.
 const NAMES: &str = "tid ntid laneid warpid nwarpid ctaid nctaid smid nsmid gridid is_explicit_cluster clusterid \
@@ -13,6 +13,11 @@ const NAMES: &str = "tid ntid laneid warpid nwarpid ctaid nctaid smid nsmid grid
 pub(super) fn exists(name: &str) -> bool {
     let stem = name.strip_prefix('%').unwrap_or("").trim_end_matches(|it: char| it.is_ascii_digit() || it == '_');
     NAMES.split(' ').any(|known| known == stem)
+}
+
+/// Each module's first shared variable. The headers of cooperative groups count on so many bytes, for tiles of several warps.
+pub(super) fn reserved_shared() -> SharedVariable {
+    SharedVariable { name: "%reserved_smem_offset_1".into(), size: Some(288), align: 16, is_reserved: true }
 }
 
 impl Builder<'_> {
@@ -34,6 +39,7 @@ impl Builder<'_> {
             ("nsmid", ..) => Special::Multiprocessors,
             ("dynamic_smem_size", ..) => Special::DynamicShared,
             ("total_smem_size", ..) => Special::TotalShared,
+            ("reserved_smem_offset_1", ..) => return Ok(Operand::Shared(0)),
             ("nwarpid", ..) => return Ok(Operand::Constant(64)),
             ("cluster_nctaid" | "cluster_nctarank", ..) => return Ok(Operand::Constant(1)),
             ("cluster_ctaid" | "cluster_ctarank" | "is_explicit_cluster", ..) => return Ok(Operand::Constant(0)),

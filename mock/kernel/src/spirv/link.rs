@@ -123,7 +123,12 @@ struct Linker {
 
 /// Joins units. An import that none of them defines refuses only the kernels that use it.
 pub fn link(units: &[Arc<Unit>]) -> std::result::Result<Linked, String> {
-    let scratch = SharedVariable { name: "the group's sums".into(), size: Some(8 * ir::LANES as u32), align: 8 };
+    let scratch = SharedVariable {
+        name: "the group's sums".into(),
+        size: Some(8 * ir::LANES as u32),
+        align: 8,
+        is_reserved: false,
+    };
     let program = Program { units: units.into(), ..Program::default() };
     let mut linker = Linker { program, variables: Vec::new(), shared: vec![scratch], exports: FxHashMap::default() };
     let variables = units.iter().enumerate().map(|(at, unit)| linker.define(at, unit)).collect::<Result<_>>()?;
@@ -176,6 +181,7 @@ impl Linker {
                     name,
                     size: Some(ty.size.try_into().unwrap_or(u32::MAX)),
                     align: align as u32,
+                    is_reserved: false,
                 });
             } else {
                 defined.push((id, Symbol::Variable(self.variables.len() as u32)));
@@ -260,7 +266,12 @@ impl Linker {
             let (argument, passed) = match unit.ty(ty)?.shape {
                 Shape::Pointer(_, to) if unit.notes(id).is_by_value => (Argument::Value, unit.ty(to)?),
                 Shape::Pointer(StorageClass::Workgroup, _) => {
-                    self.shared.push(SharedVariable { name: format!("argument {number}"), size: None, align: 128 });
+                    self.shared.push(SharedVariable {
+                        name: format!("argument {number}"),
+                        size: None,
+                        align: 128,
+                        is_reserved: false,
+                    });
                     (Argument::Local(self.shared.len() as u32 - 1), unit.ty(ty)?)
                 }
                 Shape::Pointer(..) => (Argument::Pointer, unit.ty(ty)?),

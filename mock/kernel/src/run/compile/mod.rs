@@ -205,8 +205,10 @@ impl Code {
         used.dedup_by_key(|(index, _)| *index);
         let dynamic_align = used.iter().filter(|(_, it)| it.size.is_none()).map(|(_, it)| it.align).fold(16, u32::max);
         let mut end = u64::from(SHARED_START);
-        for (variable, ir::SharedVariable { size, align, .. }) in used {
-            if size.is_some() || self.shared.last().is_none_or(|last| last.size.is_some()) {
+        for (variable, ir::SharedVariable { size, align, is_reserved, .. }) in used {
+            if is_reserved {
+                self.shared.push(SharedLayout { variable, offset: SHARED_START.checked_sub(size?)?, size });
+            } else if size.is_some() || self.shared.last().is_none_or(|last| last.size.is_some()) {
                 let offset = end.next_multiple_of(if size.is_some() { align } else { dynamic_align }.max(1).into());
                 end = Some(offset + u64::from(size.unwrap_or(0))).filter(|&end| end < MAX_SHARED)?;
                 self.shared.push(SharedLayout { variable, offset: offset as u32, size });
