@@ -11,7 +11,7 @@ use crate::rig::{Rig, show};
 const ROOM: usize = 4096;
 
 /// Each `«guard»` is needed. `STEP` is from 1 to 31, `INDEX` is the thread's place in the grid, and `v` is its value.
-const PHASES: [(FindingKind, &str); 9] = [
+const PHASES: [(FindingKind, &str); 11] = [
     // Through shared memory, between any two threads of a block.
     (
         FindingKind::Race,
@@ -38,6 +38,13 @@ const PHASES: [(FindingKind, &str); 9] = [
         «fence.acq_rel.gpu;» atom.global.add.u32 w, [own], 1; setp.ne.u32 p, w, BLOCKS - 1; @p bra END; fence.acq_rel.gpu;
         ld.global.v2.u32 {w, i}, [own + 8]; ld.global.u32 s, [own + 4]; add.u32 v, v, w; add.u32 v, v, s; END:",
     ),
+    // Every thread takes a ticket, and the last one reads what a lane of its own warp left.
+    (
+        FindingKind::Race,
+        "mad.wide.u32 c, INDEX, 4, own; st.global.u32 [c + 4], INDEX; «fence.acq_rel.gpu;» atom.global.add.u32 w, [own], 1;
+        setp.ne.u32 p, w, BLOCKS * THREADS - 1; @p bra END; fence.acq_rel.gpu; xor.b32 w, INDEX, STEP;
+        mad.wide.u32 c, w, 4, own; ld.global.u32 w, [c + 4]; add.u32 v, v, w; END:",
+    ),
     // The last block to arrive has seen the others' tickets, so it may reset their counter with no fence.
     (
         FindingKind::Race,
@@ -50,6 +57,14 @@ const PHASES: [(FindingKind, &str); 9] = [
         "setp.eq.u32 p, INDEX, 1; @!p bra COUNT; «bra END;» ld.relaxed.gpu.global.u32 v, [own];
         COUNT: setp.ne.u32 p, t, 0; @p bra END; atom.global.add.u32 w, [own], 1; setp.ne.u32 p, w, BLOCKS - 1; @p bra END;
         st.global.u32 [own], 0; END:",
+    ),
+    // Each block overwrites what the one before has read, and a barrier is all that completes those reads.
+    (
+        FindingKind::Race,
+        "mad.wide.u32 c, INDEX, 4, own; ld.global.u32 w, [c + 1024]; add.u32 v, v, w; «bar.sync 0;» mov.u32 i, %ctaid.x;
+        setp.ne.u32 p, t, 0; @p bra MEET; mad.wide.u32 c, i, 4, own; st.relaxed.gpu.global.u32 [c + 4], 1; setp.eq.u32 p, i, 0; @p bra MEET;
+        SPIN: ld.relaxed.gpu.global.u32 w, [c]; setp.eq.u32 p, w, 0; @p bra SPIN;
+        MEET: bar.sync 0; setp.ne.u32 p, i, 0; mad.wide.u32 c, INDEX, 4, own; @p st.global.u32 [c + 1024 - 4 * THREADS], 5;",
     ),
     // A spin lock round a counter.
     (

@@ -19,6 +19,8 @@ pub(in crate::run) struct Timeline {
     depth: u32,
     /// In global memory, to all threads.
     released: Released,
+    /// Likewise, the reads that were complete before a strong store with no fence.
+    settled: Released,
 }
 
 impl Timeline {
@@ -98,10 +100,13 @@ impl BlockOrder {
     /// Orders all that any of its threads has done or knows before all that they do from now on.
     pub(in crate::run) fn synchronize(&mut self, timeline: &mut Timeline, warps: &mut [Warp]) {
         self.barrier = timeline.tick();
-        let mut known = Clock::default();
-        warps.iter().for_each(|warp| known.join(&warp.order.known));
-        if !known.is_empty() {
-            warps.iter_mut().for_each(|warp| warp.order.known = known.clone());
+        let (mut known, mut settled) = (Clock::default(), Clock::default());
+        for Warp { order, .. } in warps.iter() {
+            known.join(&order.known);
+            settled.join(&order.settled);
+        }
+        if !known.is_empty() || !settled.is_empty() {
+            warps.iter_mut().for_each(|warp| (warp.order.known, warp.order.settled) = (known.clone(), settled.clone()));
         }
     }
 
@@ -118,6 +123,8 @@ pub(in crate::run) struct WarpOrder {
     /// For each lane and each other lane, the time until which it comes after that one. It is empty until only some meet.
     lanes: Vec<[u32; LANES]>,
     known: Clock,
+    /// It comes after the plain reads before this too.
+    settled: Clock,
     /// What it knew at its latest fence of any scope, and at its latest of the whole device.
     fenced: [Clock; 2],
 }
@@ -133,8 +140,8 @@ impl WarpOrder {
     pub(in crate::run) fn clear(&mut self) {
         self.met = 0;
         self.lanes.clear();
-        if !self.known.is_empty() || !self.fenced[0].is_empty() {
-            (self.known, self.fenced) = Default::default();
+        if !self.known.is_empty() || !self.settled.is_empty() || !self.fenced[0].is_empty() {
+            (self.known, self.settled, self.fenced) = Default::default();
         }
     }
 
@@ -179,7 +186,8 @@ impl Observer<'_> {
                 return true;
             }
         }
-        !self.warp.known.is_empty() && self.is_known(cell)
+        let is_in = |clock: &Clock| !clock.is_empty() && self.is_in(clock, cell);
+        is_in(&self.warp.known) || (cell.how() == Use::Read && is_in(&self.warp.settled))
     }
 
     /// Whether `cell` is a strong write to `address` that a strong read before `me` has seen. That orders the two with no fence.
@@ -192,8 +200,8 @@ impl Observer<'_> {
     }
 
     #[inline(never)]
-    fn is_known(&self, cell: Cell) -> bool {
-        cell.time() < self.warp.known.get(self.timeline.depth, self.timeline.block_at(cell.time()), cell.warp())
+    fn is_in(&self, clock: &Clock, cell: Cell) -> bool {
+        cell.time() < clock.get(self.timeline.depth, self.timeline.block_at(cell.time()), cell.warp())
     }
 }
 
@@ -282,6 +290,20 @@ impl Core<'_> {
         observed.extend(lanes(mask).map(|lane| (addresses[lane] & !3, cell.plus(lane))));
     }
 
+    /// A read is complete once its block has passed a barrier, so no write can change what it got. Hardware therefore
+    /// needs no fence between that barrier and a flag that lets others overwrite the bytes, and Thrust has none.
+    fn exchange_reads(&mut self, addresses: &[u64; LANES], mask: u32, reads: bool) {
+        let (timeline, block, settled) = (&mut self.launch.timeline, &self.block.order, &mut self.warp.order.settled);
+        let flags = lanes(mask).map(|lane| addresses[lane] & !3).filter(|&it| address::space_of(it) == Space::Global);
+        let mut flags = flags.peekable();
+        if reads {
+            flags.filter_map(|flag| timeline.settled.get(&flag)).for_each(|clock| settled.join(clock));
+        } else if flags.peek().is_some() {
+            settled.join(&Clock::of(timeline.depth, block.index, [block.barrier; LANES]));
+            flags.for_each(|flag| timeline.settled.entry(flag).or_default().join(settled));
+        }
+    }
+
     /// Passes knowledge through the generic addresses of a strong access, from the lanes of `mask`.
     ///
     /// A read acquires even with no fence after it, as programs expect of a load that a branch depends on.
@@ -290,14 +312,23 @@ impl Core<'_> {
         if reads {
             self.note_observed(addresses, mask, writes);
         }
+        let has_met = self.block.order.barrier > self.block.order.started && self.code.may_poll();
+        if (reads && !self.launch.timeline.settled.is_empty()) || (!reads && has_met) {
+            self.exchange_reads(addresses, mask, reads);
+        }
         let (everywhere, here) = (&mut self.launch.timeline.released, &mut self.block.order.released);
         let WarpOrder { known, fenced: [to_block, to_all], .. } = &mut self.warp.order;
         if to_block.is_empty() && everywhere.is_empty() && here.is_empty() {
             return;
         }
-        let mut previous = None;
+        let (mut previous, mut is_passed_on) = (None, false);
         // A flag may be written and read in pieces of different sizes.
-        for address in lanes(mask).map(|lane| addresses[lane] & !3).filter(|&it| previous.replace(it) != Some(it)) {
+        for address in lanes(mask).map(|lane| addresses[lane] & !3) {
+            if previous.replace(address) == Some(address) {
+                // A lane's update sees that of the lane before it.
+                is_passed_on = reads && writes;
+                continue;
+            }
             if reads {
                 [everywhere.get(&address), here.get(&address)]
                     .into_iter()
@@ -310,6 +341,9 @@ impl Core<'_> {
             if writes && !to_all.is_empty() && address::space_of(address) == Space::Global {
                 everywhere.entry(address).or_default().join(to_all);
             }
+        }
+        if is_passed_on {
+            known.join(to_block);
         }
     }
 }
