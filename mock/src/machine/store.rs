@@ -184,11 +184,11 @@ impl Store {
         (first, self.holes.get(&chunk).cloned().unwrap_or_default())
     }
 
-    /// Of `bytes` of a flat chunk, those in `initialized` are written from now on and the others are not.
+    /// In a flat chunk, the bytes in `initialized` are written from now on, and the others of `bytes` are not.
     pub(super) fn set_written(&mut self, chunk: u64, bytes: &Bitmap, initialized: &Bitmap) {
         let (mut holes, mut opened) = (self.holes.remove(&chunk).unwrap_or_default(), bytes.clone());
         opened.remove(initialized);
-        holes.remove(bytes);
+        holes.remove(initialized);
         holes.add(&opened);
         if !holes.is_empty() {
             self.holes.insert(chunk, holes);

@@ -75,6 +75,57 @@ fn a_kernel_leaves_part_of_its_output_unwritten() {
 }
 
 #[test]
+fn a_bit_field_is_written_but_a_masked_copy_of_unwritten_bits_is_not() {
+    let set = "ld.global.u32 v, [a]; and.b32 v, v, -1024; or.b32 v, v, 0x2a5; st.global.u32 [a], v;";
+    let bodies = [
+        (format!("{set} ld.global.u32 v, [a]; and.b32 v, v, 0x3ff;"), false),
+        (format!("{set} ld.global.u32 v, [a]; shr.u32 v, v, 16;"), true),
+        (
+            "ld.global.u32 v, [a]; add.u32 v, v, 1; and.b32 v, v, 15; st.global.u32 [a], v; ld.global.u32 v, [a];"
+                .into(),
+            true,
+        ),
+        ("ld.global.u32 v, [a]; and.b32 v, v, 1;".into(), true),
+        ("red.global.or.b32 [a], 1; red.global.and.b32 [a], -3; ld.global.u32 v, [a]; and.b32 v, v, 3;".into(), false),
+        ("red.global.or.b32 [a], 15; red.global.or.b32 [a], 240; ld.global.u8 v, [a];".into(), false),
+        ("red.global.or.b32 [a], 1; ld.global.u8 v, [a];".into(), true),
+    ];
+    for (body, is_bug) in bodies {
+        let mut rig = Rig::new(MockAdapter::on("h100"));
+        let both = [0; 2].map(|device| rig.device_memory(device).unwrap());
+        rig.launch(rig.a, &format!("{body} st.global.u32 [b], v;"), threads(1), both).unwrap();
+        rig.gpu.usm_read(rig.a, both[1], &mut [0; 4]).unwrap();
+        let kinds: Vec<_> = rig.finish().iter().map(|finding| finding.kind).collect();
+        assert_eq!(kinds, [UninitializedRead][usize::from(!is_bug)..], "{body}");
+    }
+}
+
+#[test]
+fn the_padding_of_a_structure_may_reach_the_host() {
+    let through_shared = ".shared .align 16 .b8 s[16]; st.shared.u8 [s], 1; st.shared.u64 [s + 8], 2;";
+    let bodies: [(String, _, _); _] = [
+        ("st.global.u8 [a], 1; st.global.u64 [a + 8], 2;".into(), 16, false),
+        ("st.global.u64 [a], 1; st.global.u16 [a + 8], 2; st.global.u8 [a + 10], 3;".into(), 16, false),
+        ("st.global.u8 [a], 1; st.global.u16 [a + 2], 2;".into(), 4, false),
+        ("st.global.v4.u32 [a], {t, t, t, t}; st.global.u32 [a + 16], 1;".into(), 32, false),
+        (format!("{through_shared} ld.shared.v2.u64 {{b, c}}, [s]; st.global.v2.u64 [a], {{b, c}};"), 16, false),
+        (format!("{through_shared} ld.shared.v2.u32 {{v, w}}, [s]; st.global.v2.u32 [a], {{v, w}};"), 8, true),
+        ("st.global.u32 [a], 1; st.global.u32 [a + 8], 2; st.global.u32 [a + 12], 3;".into(), 16, true),
+        ("st.global.u32 [a + 4], 1; st.global.u64 [a + 8], 2;".into(), 16, true),
+        ("st.global.u8 [a], 1; st.global.u32 [a + 8], 2;".into(), 12, true),
+        ("st.global.u8 [a], 1;".into(), 2, true),
+    ];
+    for (body, size, is_bug) in bodies {
+        let mut rig = Rig::new(MockAdapter::on("h100"));
+        let data = rig.device_memory(0).unwrap();
+        rig.launch(rig.a, &body, threads(1), [data; 2]).unwrap();
+        rig.gpu.usm_read(rig.a, data, &mut vec![0; size]).unwrap();
+        let kinds: Vec<_> = rig.finish().iter().map(|finding| finding.kind).collect();
+        assert_eq!(kinds, [UninitializedRead][usize::from(!is_bug)..], "{body}");
+    }
+}
+
+#[test]
 fn a_kernel_cannot_touch_the_process() {
     let (mut rig, own) = (Rig::on("h100"), Box::new([7_u32; 16]));
     rig.launch(rig.a, STORE, threads(16), [drygpu_spec::Ptr::from_raw(own.as_ptr() as u64); 2]).unwrap();

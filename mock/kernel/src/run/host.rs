@@ -71,6 +71,8 @@ pub struct Touched {
     pub strongly_written: Bitmap,
     /// The bytes that count as unwritten now. A kernel that copies such bytes leaves the copy unwritten.
     pub unwritten: Bitmap,
+    /// The bytes that count as written because they are the padding of structures that it stored.
+    pub padding: Bitmap,
 }
 
 impl Touched {

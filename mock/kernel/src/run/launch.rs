@@ -289,7 +289,7 @@ impl Launch {
 
     /// What it has done to global memory so far.
     pub fn touched(&self) -> Vec<Touched> {
-        self.state.global.touched(self.config.cores.unwrap_or(1))
+        self.state.global.touched(&self.code, self.config.cores.unwrap_or(1))
     }
 
     /// What it leaves behind, whether or not it has ended.

@@ -68,16 +68,37 @@ impl Garbage {
     }
 }
 
+/// The bytes that are not zero, as bits.
+fn bytes_of(bits: u64) -> u32 {
+    (0..8).fold(0, |bytes, byte| bytes | u32::from(bits >> (8 * byte) & 0xff != 0) << byte)
+}
+
+fn differing_bits(value: u64, others: Alternatives) -> u64 {
+    others.iter().fold(0, |bits, other| bits | other ^ value)
+}
+
 /// The bytes in which any of `others` differs from `value`, as bits.
 pub(super) fn differing_bytes(value: u64, others: Alternatives) -> u32 {
-    let bits = others.iter().fold(0, |bits, other| bits | other ^ value);
-    (0..8).fold(0, |bytes, byte| bytes | u32::from(bits >> (8 * byte) & 0xff != 0) << byte)
+    bytes_of(differing_bits(value, others))
+}
+
+/// The bytes of which some bits have been set and the others are as they were loaded, as after a store to a bit field.
+pub(super) fn partly_set_bytes(value: u64, others: Alternatives) -> u32 {
+    let unknown = differing_bits(value, others);
+    let changed = others.iter().zip(ALTERNATIVES).fold(0, |bits, (other, loaded)| bits | other ^ loaded);
+    bytes_of(!unknown) & !bytes_of(unknown & changed)
 }
 
 /// What `value` could be, when the bytes whose bits are in `unwritten` are.
 pub(super) fn alternatives_of(value: u64, unwritten: u32) -> Alternatives {
     let bits = (0..8).fold(0, |bits, byte| bits | (u64::from(unwritten >> byte & 1) * 0xff) << (8 * byte));
     ALTERNATIVES.map(|other| value & !bits | other & bits)
+}
+
+/// The bytes that an atomic update leaves unwritten. One that only sets some bits most likely counts on the others being zero.
+pub(super) fn still_unwritten(value: u64, others: Alternatives) -> u32 {
+    let has_cleared_bit = bytes_of(!others.into_iter().fold(value, |bits, other| bits | other));
+    differing_bytes(value, others) & !(partly_set_bytes(value, others) & (has_cleared_bit | !bytes_of(!value)))
 }
 
 impl Core<'_> {

@@ -77,13 +77,13 @@ fn bitmap(bits: &[u32], size: usize, skipped: u64) -> Bitmap {
 impl Running {
     fn footprints(&self, touched: Vec<Touched>) -> Vec<Footprint> {
         let mut all = BTreeMap::new();
-        for Touched { key: (number, offset), size, read, written, runs, strongly_read, strongly_written, unwritten } in
-            touched
-        {
+        for it in touched {
+            let Touched { key: (number, offset), size, runs, .. } = it;
             let (allocation, chunk) = (self.opened[&number].0, offset / CHUNK);
             let whole = all.entry((number, chunk)).or_insert_with(|| Footprint::new(allocation, chunk));
-            let [read, written, strongly_read, strongly_written, unwritten] =
-                [read, written, strongly_read, strongly_written, unwritten].map(|it| bitmap(&it, size, offset % CHUNK));
+            let [read, written, strongly_read, strongly_written, unwritten, padding] =
+                [it.read, it.written, it.strongly_read, it.strongly_written, it.unwritten, it.padding]
+                    .map(|it| bitmap(&it, size, offset % CHUNK));
             let [read_run, written_run] =
                 runs.map(|it| Bitmap::run(offset % CHUNK + it.start as u64..offset % CHUNK + it.end as u64));
             [read_run, read].iter().for_each(|part| whole.read.add(part));
@@ -93,6 +93,7 @@ impl Running {
                 sum.add(&part);
                 whole.initialized.add(&part);
             }
+            whole.initialized.add(&padding);
             whole.initialized.remove(&unwritten);
         }
         all.into_values().collect()

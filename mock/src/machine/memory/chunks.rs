@@ -16,7 +16,7 @@ impl Allocation {
         Chunk { bytes, size, unwritten }
     }
 
-    /// Notes that a program has stored `bytes` of a chunk, of which those in `initialized` hold a value.
+    /// Notes that a program has stored `bytes` of a chunk, and that those in `initialized` count as written.
     pub(in crate::machine) fn set_written(&mut self, chunk: u64, bytes: &Bitmap, initialized: &Bitmap) {
         if let Backing::Store(store) = &mut self.backing {
             store.set_written(chunk, bytes, initialized);

@@ -6,7 +6,7 @@ use crate::run::compile::Instruction;
 use crate::run::race::Use;
 use crate::run::registers::Slot;
 use crate::run::state::Core;
-use crate::run::unwritten::{ALTERNATIVES, alternatives_of, differing_bytes};
+use crate::run::unwritten::{ALTERNATIVES, alternatives_of, still_unwritten};
 
 /// The operands of an update, each made of `parts` registers.
 fn operands(slots: &[Slot], parts: usize, value: impl Fn(Slot) -> u64) -> [u128; 2] {
@@ -109,7 +109,7 @@ impl Core<'_> {
                 let old = u128::from(high[which]) << 64 | u128::from(low[which]);
                 halves((update.apply)(old, operands(slots, parts, |slot| self.alternatives(slot, lane)[which])))
             });
-            let [low, high] = [0, 1].map(|half| differing_bytes(halves(new)[half], others.map(|other| other[half])));
+            let [low, high] = [0, 1].map(|half| still_unwritten(halves(new)[half], others.map(|other| other[half])));
             left_unwritten = high << 8 | low;
         }
         _ = self.write(touch, &new.to_le_bytes()[..size], left_unwritten);

@@ -5,13 +5,14 @@ use std::thread;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::padding::padding;
 use super::reads::Reads;
 use super::region::{Region, Tracking};
 use super::roots::Roots;
 use crate::ir::Space;
 use crate::ir::address::space_of;
 use crate::run::race::{SECTOR, Shadow};
-use crate::run::{Bitmap, CHUNK, Host, Key, Stray, Touched, Window};
+use crate::run::{Bitmap, CHUNK, Code, Host, Key, Stray, Touched, Window};
 
 /// A window meets at most two pages of this size.
 const PAGE_BITS: u32 = CHUNK.ilog2();
@@ -31,7 +32,7 @@ struct Chunk {
 }
 
 impl Chunk {
-    fn touched(&self) -> Touched {
+    fn touched(&self, code: &Code) -> Touched {
         let Tracking { unwritten, shadow, only_read } = &self.tracking;
         let (mut bitmaps, mut runs) = (self.folded.clone(), [0..0, shadow.streamed()]);
         if let Some(reads) = only_read {
@@ -39,8 +40,10 @@ impl Chunk {
             runs[0] = reads.run.clone();
         }
         shadow.fold_into(&mut bitmaps);
-        let ([read, written, strongly_read, strongly_written], unwritten) = (bitmaps, unwritten.clone());
-        Touched { key: self.key, size: self.size, read, written, runs, strongly_read, strongly_written, unwritten }
+        let (&Self { key, size, .. }, [read, written, strongly_read, strongly_written]) = (self, bitmaps);
+        let (padding, mut unwritten) = (padding(code, shadow, &written, unwritten), unwritten.clone());
+        unwritten.iter_mut().zip(&padding).for_each(|(bytes, padding)| *bytes &= !padding);
+        Touched { key, size, read, written, runs, strongly_read, strongly_written, unwritten, padding }
     }
 }
 
@@ -187,8 +190,8 @@ impl Global {
     }
 
     /// Folds the shadows on up to so many cores.
-    pub(in crate::run) fn touched(&self, cores: usize) -> Vec<Touched> {
-        let fold = |chunks: &[Chunk]| chunks.iter().map(Chunk::touched).collect::<Vec<_>>();
+    pub(in crate::run) fn touched(&self, code: &Code, cores: usize) -> Vec<Touched> {
+        let fold = |chunks: &[Chunk]| chunks.iter().map(|it| it.touched(code)).collect::<Vec<_>>();
         let mut shadowed = (0..self.chunks.len()).filter(|&index| self.chunks[index].tracking.shadow.has_planes());
         let share = shadowed.clone().count().div_ceil(cores.max(1)).max(FOLDED_BY_ONE);
         thread::scope(|scope| {

@@ -6,7 +6,7 @@ use crate::run::compile::Instruction;
 use crate::run::race::{SECTOR, Use};
 use crate::run::registers::Slot;
 use crate::run::state::Core;
-use crate::run::unwritten::{alternatives_of, differing_bytes};
+use crate::run::unwritten::{alternatives_of, differing_bytes, partly_set_bytes};
 
 /// The number in up to 8 bytes.
 #[inline(always)]
@@ -273,8 +273,14 @@ impl Core<'_> {
                 let value = self.warp.registers.get(slot, lane);
                 bytes[index * each..][..8].copy_from_slice(&value.to_le_bytes());
                 if self.warp.garbage.lanes(slot.offset) >> lane & 1 != 0 {
-                    let bits = differing_bytes(value, self.alternatives(slot, lane)) & ((1 << each) - 1);
-                    (unwritten, origin) = (unwritten | bits << (index * each), self.warp.garbage.origin(slot.offset));
+                    let (others, from) = (self.alternatives(slot, lane), self.warp.garbage.origin(slot.offset));
+                    let mut bits = differing_bytes(value, others) & ((1 << each) - 1);
+                    // Memory is followed by bytes, so one that holds a bit field has to count as written.
+                    let (fields, loaded) = (partly_set_bytes(value, others), self.launch.unwritten_loads.get(&from));
+                    if bits & fields != 0 && loaded.map(|it| it.0) == Some(self.subject(addresses[lane])) {
+                        bits &= !fields;
+                    }
+                    (unwritten, origin) = (unwritten | bits << (index * each), from);
                 }
             }
             let data = &bytes[..each * values.len()];

@@ -12,6 +12,7 @@ mod global;
 mod lane;
 mod load_store;
 mod owners;
+mod padding;
 mod reads;
 mod region;
 mod roots;

@@ -230,6 +230,11 @@ impl Shadow {
         }
     }
 
+    /// Visits the plain writes that it keeps.
+    pub(in crate::run) fn each_write(&self, mut visit: impl FnMut(Cell)) {
+        self.planes[WRITES].each(|_, cell, _| visit(cell));
+    }
+
     /// Adds its accesses to the bytes that were read, written, strongly read and strongly written.
     pub(in crate::run) fn fold_into(&self, bitmaps: &mut [Bitmap; 4]) {
         for plane in self.planes.iter().filter(|plane| !plane.is_empty()) {
