@@ -11,7 +11,7 @@ use crate::rig::{Rig, show};
 const ROOM: usize = 4096;
 
 /// Each `«guard»` is needed. `STEP` is from 1 to 31, `INDEX` is the thread's place in the grid, and `v` is its value.
-const PHASES: [(FindingKind, &str); 11] = [
+const PHASES: [(FindingKind, &str); 13] = [
     // Through shared memory, between any two threads of a block.
     (
         FindingKind::Race,
@@ -19,7 +19,20 @@ const PHASES: [(FindingKind, &str); 11] = [
         mad.lo.u32 w, w, 4, s; st.shared.u32 [i], INDEX; «bar.sync 0;» ld.shared.u32 w, [w]; add.u32 v, v, w; «bar.sync 0;»
         st.shared.u32 [i], -1;",
     ),
-    // The same within a warp.
+    // The same, with the barrier of a cluster.
+    (
+        FindingKind::Race,
+        ".shared .b32 own_tile[128]; mov.u32 s, own_tile; mad.lo.u32 i, t, 4, s; add.u32 w, t, STEP; rem.u32 w, w, THREADS; mad.lo.u32 w, w, 4, s;
+        st.shared.u32 [i], INDEX; barrier.cluster.arrive; «barrier.cluster.wait;» ld.shared.u32 w, [w]; add.u32 v, v, w;",
+    ),
+    // Threads that are left over copy the last word again, which is no race unless they bring another value.
+    (
+        FindingKind::Race,
+        ".shared .b32 copied[32]; mad.wide.u32 c, INDEX, 4, own; st.global.u32 [c], t; bar.sync 0; min.u32 w, t, STEP - 1;
+        mov.u32 s, copied; mad.lo.u32 s, w, 4, s; «sub.u32 i, INDEX, t; add.u32 i, i, w; mad.wide.u32 c, i, 4, own;»
+        cp.async.ca.shared.global [s], [c], 4; cp.async.wait_all; bar.sync 0; ld.shared.u32 w, [s]; add.u32 v, v, w;",
+    ),
+    // Through shared memory, within a warp.
     (
         FindingKind::Race,
         ".shared .b32 row[128]; mov.u32 s, row; mad.lo.u32 i, t, 4, s; xor.b32 w, t, STEP; mad.lo.u32 w, w, 4, s;

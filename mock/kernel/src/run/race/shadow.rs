@@ -172,6 +172,9 @@ impl Shadow {
                 self.planes[WRITES].cells(self.sectors, offset, size).fill(cell);
                 continue;
             }
+            // Cooperative groups have the threads that are left over copy the last element again.
+            let is_twin = |it: Cell| it.site() == me.site() && it.is_any_of(Use::Write.bit() | Use::InFlight.bit());
+            let found = found.filter(|&it| !(is_same && me.how() == Use::InFlight && is_twin(it)));
             let is_own = |it: Cell| {
                 it.is_any_of(Use::Write.bit())
                     && (it.warp(), it.lane()) == (me.warp(), me.lane())

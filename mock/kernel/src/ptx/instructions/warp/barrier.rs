@@ -21,6 +21,9 @@ impl Builder<'_> {
 }
 
 pub(super) fn barrier(b: &mut Builder<'_>, arguments: &[Argument]) -> Lowered {
+    if b.flag("cluster") {
+        return of_cluster(b);
+    }
     let action = b.one_of(&["sync", "arrive", "red"]).ok_or(Refusal::Form)?;
     if b.flag("warp") {
         let mask = b.source(&exactly::<1>(arguments)?[0], Type::B32)?;
@@ -48,6 +51,17 @@ pub(super) fn barrier(b: &mut Builder<'_>, arguments: &[Argument]) -> Lowered {
         _ => Routine::vector(|set: u32| set != 0),
     };
     b.compute(routine, result, &[count.into()]);
+    Ok(())
+}
+
+/// A block is a cluster of its own. Its threads count as arriving when they wait.
+fn of_cluster(b: &mut Builder<'_>) -> Lowered {
+    let waits = b.choice(&[("arrive", false), ("wait", true)]).ok_or(Refusal::Form)?;
+    b.one_of(&["release", "relaxed", "acquire"]);
+    let aligned = b.flag("aligned");
+    if waits {
+        b.emit(Op::Barrier { waits, aligned }, &[], &[Operand::Constant(0); 2]);
+    }
     Ok(())
 }
 
