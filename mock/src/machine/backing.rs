@@ -6,7 +6,8 @@ use std::ops::Range;
 use super::bitmap::{CHUNK, chunks, within};
 use super::host_limits;
 
-/// The bytes of one chunk from the first that was set to the last. A whole chunk never moves.
+/// The bytes of one chunk from the first that was set to the last. A whole chunk moves only in a write of more than a chunk,
+/// which no program makes.
 #[derive(Debug, Default)]
 pub(super) struct Piece {
     start: usize,
@@ -68,9 +69,21 @@ impl Bytes {
 
     #[inline(never)]
     fn write_anew(&mut self, size: u64, range: Range<u64>, set: &mut dyn FnMut(u64, &mut [u8])) {
-        if let Self::Untouched = self {
-            let is_dense = size <= CHUNK || range.end - range.start >= size / 2;
-            *self = if is_dense { Self::Whole(zeros(size)) } else { Self::Pieces(BTreeMap::new()) };
+        let (length, is_dense) = (range.end - range.start, size <= CHUNK || range.end - range.start >= size / 2);
+        match self {
+            Self::Untouched if is_dense => *self = Self::Whole(zeros(size)),
+            Self::Untouched => *self = Self::Pieces(BTreeMap::new()),
+            // One large copy is faster than many of a chunk, since it can pass the processor's caches by.
+            Self::Pieces(pieces) if is_dense && length > CHUNK => {
+                let mut whole = zeros(size);
+                for (chunk, Piece { start, bytes }) in std::mem::take(pieces) {
+                    let place = &mut whole[(chunk * CHUNK) as usize + start..];
+                    let kept = bytes.len().min(place.len());
+                    place[..kept].copy_from_slice(&bytes[..kept]);
+                }
+                *self = Self::Whole(whole);
+            }
+            _ => {}
         }
         let Self::Pieces(pieces) = self else { return self.write(size, range, set) };
         for chunk in chunks(&range) {
@@ -96,17 +109,20 @@ impl Bytes {
 }
 
 #[test]
-fn pieces_keep_their_bytes_as_they_grow() {
-    let (mut bytes, mut model) = (Bytes::default(), vec![0; 4 * CHUNK as usize]);
-    let writes = [5000..5008, 5100..5101, 40..44, CHUNK - 3..CHUNK + 9, 0..1, 2 * CHUNK - 1..2 * CHUNK];
+fn pieces_keep_their_bytes_as_they_grow_and_join() {
+    const SIZE: u64 = 4 * CHUNK + 100;
+    let (mut bytes, mut model) = (Bytes::default(), vec![0; SIZE as usize]);
+    let small = [5000..5008, 5100..5101, 40..44, CHUNK - 3..CHUNK + 9, 0..1, SIZE - 90..SIZE - 10, SIZE - 1..SIZE];
+    let writes = Vec::from_iter(small.into_iter().chain(std::iter::once(CHUNK + 5..4 * CHUNK)));
     for (range, value) in writes.iter().zip(1..) {
-        bytes.write(4 * CHUNK, range.clone(), |_, part| part.fill(value));
+        assert!(!matches!(bytes, Bytes::Whole(_)));
+        bytes.write(SIZE, range.clone(), |_, part| part.fill(value));
         model[indices(range)].fill(value);
+        for range in &writes[..value.into()] {
+            let mut out = vec![0; indices(range).len()];
+            bytes.read(range.start, &mut out);
+            assert_eq!(out, model[indices(range)]);
+        }
     }
-    assert!(matches!(&bytes, Bytes::Pieces(pieces) if pieces.len() == 2));
-    for range in writes {
-        let mut out = vec![0; indices(&range).len()];
-        bytes.read(range.start, &mut out);
-        assert_eq!(out, model[indices(&range)]);
-    }
+    assert!(matches!(bytes, Bytes::Whole(_)));
 }
