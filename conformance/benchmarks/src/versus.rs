@@ -24,6 +24,7 @@ pub(crate) fn calls() -> Outcome {
     let time = |name: &str, count, work: &mut dyn FnMut()| println!("{name}\t{}", best_of(9, count, work));
     time("Allocate and free 256 bytes", 5000, &mut || cuda.alloc_free());
     time("Copy 64 bytes to the device", 5000, &mut || cuda.upload(device, &source[..64]));
+    cuda.finish();
     time("Fill, record, wait", 5000, &mut || {
         cuda.fill(stream, device, 1, 64);
         cuda.wait(stream);

@@ -1,9 +1,13 @@
 // Thrust, CUB, cooperative groups, libcu++, tensor cores, virtual calls and the device's heap.
 #include <cooperative_groups.h>
+#include <cooperative_groups/memcpy_async.h>
 #include <cooperative_groups/reduce.h>
 #include <mma.h>
 #include <thrust/device_vector.h>
+#include <thrust/extrema.h>
+#include <thrust/find.h>
 #include <thrust/sort.h>
+#include <thrust/unique.h>
 
 #include <cstdio>
 #include <cub/cub.cuh>
@@ -24,6 +28,17 @@ __global__ void sum_twice(const int *data, int *out) {
     if (tile.thread_rank() == 0) cuda::atomic_ref<int, cuda::thread_scope_device>(out[0]).fetch_add(sum);
     grid.sync();
     if (grid.thread_rank() == 0) out[1] = 2 * out[0];
+}
+
+// A tile of several warps meets in the shared memory that hardware reserves.
+__global__ void sum_wide(const int *data, int *out) {
+    __shared__ __align__(16) int few[40];
+    auto block = cg::this_thread_block();
+    cg::memcpy_async(block, few, data, sizeof few);
+    cg::wait(block);
+    auto tile = cg::tiled_partition<64>(block);
+    int sum = cg::reduce(tile, few[threadIdx.x % 40] % 100, cg::plus<int>());
+    if (threadIdx.x == 100) out[4] = sum;
 }
 
 __global__ void pass_on(int *out) {
@@ -69,6 +84,10 @@ __global__ void call(int *out) {
     delete shape;
 }
 
+struct Near {
+    __host__ __device__ bool operator()(int a, int b) const { return a / 64 == b / 64; }
+};
+
 // CUB's calls are made twice: for the size of their scratch memory, and with it.
 template <class Work> void with_scratch(Work work) {
     size_t size = 0;
@@ -95,9 +114,18 @@ int main() {
     pass_on<<<1, 64>>>(few);
     multiply<<<1, 32>>>(few);
     printf("groups: %d, barrier: %d, product: %d\n", (int)small[1], (int)small[2], (int)small[3]);
+    sum_wide<<<1, 128>>>(in, few);
+    cudaFuncAttributes wide;
+    cudaFuncGetAttributes(&wide, sum_wide);
+    printf("a wide tile: %d, with %zu bytes of shared memory\n", (int)small[4], wide.sharedSizeBytes);
     call<<<1, 1>>>(few);
+
+    // Their results reach the host as structures with padding.
+    auto [least, most] = thrust::minmax_element(data.begin(), data.end());
+    printf("Thrust's searches: %td %td\n", most - least, thrust::find(data.begin(), data.end(), (int)data[99]) - data.begin());
 
     thrust::sort(data.begin(), data.end(), thrust::greater<int>());
     printf("Thrust: %d %lld\n", (int)data[7], thrust::reduce(data.begin(), data.end(), 0ll));
+    printf("in place: %td\n", thrust::unique(data.begin(), data.end(), Near()) - data.begin());
     printf("%s\n", cudaGetErrorName(cudaGetLastError()));
 }
