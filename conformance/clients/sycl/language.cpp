@@ -134,9 +134,9 @@ static void reductions(queue &q) {
 }
 
 static void integers(queue &q) {
-    Shared<unsigned long> out(q, 64 * 22);
+    Shared<unsigned long> out(q, 64 * 20);
     q.parallel_for(64, [p = out.data](id<1> i) {
-        auto *o = p + 22 * i[0];
+        auto *o = p + 20 * i[0];
         unsigned a = mixed(i), b = mixed(i + 99) >> i[0] % 32;
         int s = a, t = b | 1;
         unsigned long wide = (unsigned long)a << 29 ^ b;
@@ -150,7 +150,6 @@ static void integers(queue &q) {
         case 1: o[19] = b; break;
         case 3: for (unsigned k = 0; k < a % 7; k++) o[19] += k * b;
         }
-        o[20] = __builtin_mul_overflow(b, unsigned(i), &a) + 2ul * a, o[21] = __builtin_mul_overflow(wide >> i[0], wide >> 20, &wide) ^ wide;
     });
     show("integers", out);
 }

@@ -115,9 +115,23 @@ static void later_frees(queue &q) {
     expect("memory in the queue's order", seen == 33);
 }
 
+// Intel's OpenCL runtime for the CPU cannot load this kernel, so the host gives the results to expect.
+static void checked_products(queue &q) {
+    auto both = [](size_t i) {
+        unsigned long wide = 0x9e3779b97f4a7c15 >> i;
+        unsigned narrow = wide >> 20;
+        int overflows = __builtin_mul_overflow(narrow, unsigned(i), &narrow) + 2 * __builtin_mul_overflow(wide, wide >> 20, &wide);
+        return (wide ^ narrow) * 4 + overflows;
+    };
+    Shared<unsigned long> out(q, 64), expected(q, 64, both);
+    q.parallel_for(64, [=, p = out.data](id<1> i) { p[i] = both(i); }).wait();
+    expect("products and their overflows", std::equal(out.data, out.data + 64, expected.data));
+}
+
 int main(int argc, char **argv) {
     return run(argc, argv, {
         {"moving-buffer", moving_buffer}, {"peers", peers}, {"timing", timing}, {"batches", batches}, {"graphs", graphs},
         {"virtual-memory", virtual_memory}, {"cooperation", cooperation}, {"bundles", bundles}, {"later-frees", later_frees},
+        {"checked-products", checked_products},
     });
 }
